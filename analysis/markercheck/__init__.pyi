@@ -52,5 +52,6 @@ from .survival.horizon import time_dependent_auc as time_dependent_auc
 from .survival.lasso import LassoFit as LassoFit
 from .survival.lasso import lasso_select as lasso_select
 from .survival.schoenfeld import schoenfeld_test as schoenfeld_test
+from .survival.sound_terms import sound_terms as sound_terms
 
 __version__: str

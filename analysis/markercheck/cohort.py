@@ -1,6 +1,6 @@
 """A survival cohort: who the patients are, what was measured and what happened."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
@@ -9,27 +9,9 @@ import numpy as np
 import pandas as pd
 
 from .errors import unknown_name
+from .terms import AskedTerm, Design, Terms
 
 Variables = str | Iterable[str]
-
-
-@dataclass(frozen=True, eq=False)
-class Design:
-    """A cohort's variables as numbers, with one indicator per level beyond the reference.
-
-    Attributes
-    ----------
-    matrix : ndarray of shape (patients, columns)
-        NaN marks a value still to be imputed.
-    columns : ndarray of str
-        A numeric variable keeps its name; a level is named ``stage=III``.
-    variables : ndarray of str
-        The variable that each column comes from.
-    """
-
-    matrix: np.ndarray
-    columns: np.ndarray
-    variables: np.ndarray
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -55,6 +37,8 @@ class Cohort:
         Columns ``reason`` and ``patients``: how many were left out, and why, in order.
     name, description, outcome, time_unit : str
         Words for reports.
+    terms : dict
+        How numeric variables enter a model, as in `read_cohort`.
     """
 
     data: pd.DataFrame
@@ -68,6 +52,7 @@ class Cohort:
     description: str = ""
     outcome: str = "survival"
     time_unit: str = "time units"
+    terms: Mapping[str, AskedTerm] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.time)
@@ -104,11 +89,14 @@ class Cohort:
         return self.with_data(self.data[names], set(self.clinical))
 
     def select_columns(self, columns: Iterable[str]) -> Self:
-        """Keep the named design columns, each as a numeric variable; single levels can be kept so."""
-        design = self.design
-        kept = np.isin(design.columns, list(columns))
-        data = pd.DataFrame(design.matrix[:, kept], index=self.data.index, columns=design.columns[kept])
-        return self.with_data(data, set(design.columns[self.column_mask("clinical")]))
+        """Keep the variables of the named design columns. A single level becomes a numeric variable."""
+        design, levels = self.design, self.encoder.levels
+        kept: dict[str, np.ndarray | pd.Series] = {}
+        for at in np.flatnonzero(np.isin(design.columns, list(columns))):
+            name = design.variables[at]
+            kept |= {design.columns[at]: design.matrix[:, at]} if name in levels else {name: self.data[name]}
+        clinical = {*self.clinical, *design.columns[self.column_mask("clinical")]}
+        return self.with_data(pd.DataFrame(kept, self.data.index), clinical)
 
     def take(self, rows: np.ndarray) -> Self:
         """Keep the patients at these positions, or where this mask is true."""
@@ -123,25 +111,19 @@ class Cohort:
         return np.array([name in names for name in self.design.variables], dtype=bool)
 
     @cached_property
+    def encoder(self) -> Terms:
+        """The terms as learnt from these patients; its ``apply`` encodes any other table in the same way."""
+        return Terms.learn(self.data, self.terms)
+
+    @cached_property
     def design(self) -> Design:
         """The variables as a numeric matrix."""
-        pieces, columns, start = [], [], 0
-        variables: list[str] = []
-        names = self.data.columns.tolist()
-        # Runs of numeric variables are copied whole, since there can be thousands.
-        for position, dtype in enumerate(self.data.dtypes):
-            name = names[position]
-            if isinstance(dtype, pd.CategoricalDtype):
-                codes = self.data[name].array.codes[:, None]
-                indicators = np.where(codes < 0, np.nan, codes == np.arange(1, len(dtype.categories)))
-                pieces += [self.data.iloc[:, start:position].to_numpy(float), indicators]
-                columns += [f"{name}={level}" for level in dtype.categories[1:]]
-                start = position + 1
-            else:
-                columns.append(name)
-            variables += [name] * (len(columns) - len(variables))
-        pieces.append(self.data.iloc[:, start:].to_numpy(float))
-        return Design(np.hstack(pieces), np.array(columns, dtype=object), np.array(variables, dtype=object))
+        return self.encoder.encode(self.encoder.training)
+
+    @property
+    def has_clinical_record(self) -> np.ndarray:
+        """Mark the patients with no clinical gap. In the others, a marker would get credit for filling it."""
+        return ~np.isnan(self.encoder.training[self.data.columns.isin(self.clinical)]).any(axis=0)
 
     def with_data(self, data: pd.DataFrame, clinical: set[str]) -> Self:
         """Give the same patients other variables; those named in `clinical` form the clinical block."""

@@ -62,7 +62,11 @@ class Parameter:
                 if not all(equals for _, equals, _ in pairs):
                     raise InputError(f"{self.name} must be pairs such as stage=I,grade=1, not {value!r}.")
                 value = {key.strip(): item.strip() for key, _, item in pairs}
-            return {str(key): self._convert(item, members[1], folder) for key, item in value.items()}
+            # A list of values, such as a spline's knots, is written with spaces between on the command line.
+            items = {
+                key: " ".join(map(str, v)) if isinstance(v, list | tuple) else v for key, v in value.items()
+            }
+            return {str(key): self._convert(item, members[1], folder) for key, item in items.items()}
         if value is None:
             raise InputError(f"{self.name} needs a value. {self.help}")
         if container is Literal:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..cohort import Cohort
 from ..errors import InputError, check_choice, name_some
+from ..terms import AskedTerm, read_term
 from . import screening, variables
 from .joining import looks_like_id, read_markers, read_patients
 from .outcomes import days_between, read_events, read_times
@@ -34,6 +35,7 @@ def read_cohort(
     categorical: Names = (),
     reference: Mapping[str, object] | None = None,
     split: Mapping[str, float | str] | None = None,
+    terms: Mapping[str, AskedTerm] | None = None,
     strata: str | None = None,
     molecular_data: Source | None = None,
     sample_sheet: Source | None = None,
@@ -66,6 +68,10 @@ def read_cohort(
         The level that the others are compared with, by variable; by default the first in sorted order.
     split : dict, optional
         ``{"age": 50}`` keeps ``age`` and adds ``age_group``, with levels up to 50 and over 50.
+    terms : dict, optional
+        How a numeric variable enters a model: "linear", "log" (of the value plus one, if any is zero),
+        "rank", "spline", or a list of a restricted cubic spline's knots. Where none is given, `fit_cox` and
+        its like take a straight line, and the verdicts use `sound_terms`.
     strata : str, optional
         The column with each patient's centre or study.
     molecular_data : path or DataFrame, optional
@@ -149,6 +155,8 @@ def read_cohort(
         data.insert(data.columns.get_loc(name) + 1, group, variables.split_at(data[name], cut))
         (clinical if name in clinical else molecular).append(group)
     variables.settle_levels(data, reference or {})
+    for name in terms or {}:
+        check_choice("variable for terms", name, data.columns)
 
     unit = re.search(r"day|week|month|year", time or "day", re.IGNORECASE)
     in_clinical = data.columns.isin(clinical)
@@ -171,6 +179,7 @@ def read_cohort(
         name="cohort" if isinstance(source, bytes | pd.DataFrame) else Path(source).name,
         description=" ".join(notes),
         time_unit=time_unit or (f"{unit[0].lower()}s" if unit else "time units"),
+        terms={name: read_term(term, data[name]) for name, term in (terms or {}).items()},
     )
 
 

@@ -95,7 +95,10 @@ def draw_cohort(problem: Problem, deck: Deck, index: int) -> Cohort:
         data = pd.concat([cohort.data.drop(columns=set(owners.values())), changed], axis=1)
         position = {name: k for k, name in enumerate(cohort.data)}
         data = data[sorted(data, key=lambda name: position[owners.get(name, name)])]
-        return cohort.with_data(data, {*cohort.clinical, *design.columns[cohort.column_mask("clinical")]})
+        terms = {name: term for name, term in cohort.terms.items() if name not in owners.values()}
+        return replace(cohort, terms=terms).with_data(
+            data, {*cohort.clinical, *design.columns[cohort.column_mask("clinical")]}
+        )
     pieces = []
     for group in np.unique(deck.groups):
         permute(deck, index, group, source)

@@ -156,7 +156,7 @@ def shuffle_test(
             )
         chosen = lasso_select(cohort, unpenalised=unpenalised or (), ties=ties, rng=seed)
         problem = prepare(chosen.cohort, ties)
-        deck = keep_columns(deck, chosen.coefficients.to_numpy() != 0)
+        deck = keep_columns(deck, chosen.coefficients.index.isin(chosen.cohort.design.columns))
         unpenalised = None
     scorer = new_scorer(statistic, problem, deck, selection == "lasso", unpenalised, ties)
 

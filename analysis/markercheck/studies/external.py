@@ -17,7 +17,7 @@ from ..expression.signatures import holm
 from ..io.expression import Expression
 from ..io.symbols import current_symbols
 from ..survival.concordance import concordance
-from ..survival.cox import fit_cox, recode
+from ..survival.cox import fit_cox
 from ..survival.gain import Gain
 from ..survival.horizon import PredictionCheck, check_predictions, event_probability
 from ..survival.lasso import lasso_select
@@ -179,7 +179,7 @@ def validate_added_value(
         else fit_cox(training, ties)
     )
     combined = model.coefficients if model.coefficients[training.column_mask("molecular")].any() else clinical
-    matrix = np.vstack([training.design.matrix, recode(independent, like=training)])
+    matrix = np.vstack([training.design.matrix, training.encoder.apply(independent.data).matrix])
     centre = np.nanmean(training.design.matrix, axis=0)
     risks = {
         name: linear_predictor(matrix, centre, coefficients.to_numpy())

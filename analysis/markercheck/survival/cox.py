@@ -1,6 +1,6 @@
 """Cox's proportional-hazards model."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy import special
 
 from ..cohort import Cohort
 from ..display import Shown
-from ..errors import InputError, name_some, unknown_name
+from ..errors import InputError, name_some
 from ..parallel import single_threaded
 from .concordance import Concordance, concordance
 from .kernels.newton import CONVERGED, FLAT, evaluate, maximise, new_solver
@@ -101,8 +101,9 @@ class CoxFit(Shown):
 
     def predict(self, cohort: Cohort) -> np.ndarray:
         """Give the risks of any patients with the same variables. A gap takes the fitted cohort's mean."""
-        matrix = cohort.design.matrix if cohort is self.cohort else recode(cohort, like=self.cohort)
-        return linear_predictor(matrix, self.centre, self.coefficients.to_numpy())
+        own = self.cohort
+        design = own.design if cohort is own else own.encoder.apply(_with_single_levels(cohort.data))
+        return linear_predictor(design.matrix, self.centre, self.coefficients.to_numpy())
 
     def _summary(self) -> str:
         warning = f" Coefficients that run to infinity: {name_some(self.diverged)}." if self.diverged else ""
@@ -115,29 +116,15 @@ class CoxFit(Shown):
         return self.hazard_ratios
 
 
-def recode(cohort: Cohort, like: Cohort) -> np.ndarray:
-    """Give a cohort's design in the columns of another, whose reference levels may differ."""
-    available = dict(cohort.data.items())
-    # A model of single levels, as the LASSO leaves it, names levels and not variables.
-    for name, values in cohort.data.select_dtypes("category").items():
-        for level in values.cat.categories:
-            available.setdefault(f"{name}={level}", (values == level).astype(float).mask(values.isna()))
-    if absent := [name for name in like.data if name not in available]:
-        raise unknown_name("variable", absent[0], available)
-    data = pd.DataFrame({name: available[name] for name in like.data}, cohort.data.index)
-    for name in data.columns[(like.data.dtypes == "category") | (data.dtypes == "category")]:
-        if like.data[name].dtype != "category" or data[name].dtype != "category":
-            raise InputError(f"{name!r} is numeric in one cohort and categorical in the other.")
-        levels = like.data[name].cat.categories
-        spellings = {str(level).casefold(): level for level in levels}
-        found = {level: spellings.get(str(level).casefold()) for level in data[name].dropna().unique()}
-        if unseen := [level for level, match in found.items() if match is None]:
-            raise InputError(
-                f"The model never saw {name_some(unseen)} as a level of {name!r}; it knows "
-                f"{name_some(levels)}. Code the variable the same way in both cohorts."
-            )
-        data[name] = pd.Categorical(data[name].astype(object).map(found), levels)
-    return replace(cohort, data=data).design.matrix
+def _with_single_levels(data: pd.DataFrame) -> pd.DataFrame:
+    """Add each level as a variable, since a model that the LASSO chose may name levels."""
+    single = {
+        f"{name}={level}": (values == level).astype(float).mask(values.isna())
+        for name, values in data.select_dtypes("category").items()
+        for level in values.cat.categories
+        if f"{name}={level}" not in data
+    }
+    return pd.concat([data, pd.DataFrame(single, data.index)], axis=1)
 
 
 def fit_cox(cohort: Cohort, ties: str = "breslow") -> CoxFit:

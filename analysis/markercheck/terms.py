@@ -1,0 +1,283 @@
+"""Variables to columns: the one encoder, learnt on training patients and applied to any table."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from .errors import InputError, name_some, unknown_name
+
+SPLINE_KNOTS, MAX_KNOTS = 4, 20
+
+
+@dataclass(frozen=True)
+class Term:
+    """How one variable enters a model.
+
+    Attributes
+    ----------
+    scale : str
+        "rank" is the normal score of the rank among the training patients. "levels" gives every level
+        of a category a column, the reference too, which only a penalised model can fit.
+    knots : int or tuple of float
+        Of a restricted cubic spline on that scale: how many to place, or where. Zero is a straight line.
+    """
+
+    scale: Literal["linear", "log", "log1p", "rank", "levels"] = "linear"
+    knots: int | tuple[float, ...] = 0
+
+    @property
+    def n_knots(self) -> int:
+        """The number of knots, however they were given."""
+        return self.knots if isinstance(self.knots, int) else len(self.knots)
+
+
+AskedTerm = Term | str | Iterable[float]
+
+
+def read_term(asked: AskedTerm, values: pd.Series) -> Term:
+    """Check what a user asked for against the variable, and settle what depends on its values."""
+    if isinstance(asked, Term):
+        return asked
+    name, word = values.name, asked.strip().lower() if isinstance(asked, str) else None
+    if values.dtype == "category":
+        raise InputError(f"{name!r} is categorical, so it has levels and no shape. Take it out of terms.")
+    if word == "linear":
+        return Term()
+    if word == "rank":
+        return Term("rank")
+    if word == "log":
+        if values.min() < 0:
+            raise InputError(f"{name!r} goes down to {values.min():g}, so it has no log. Use 'rank' instead.")
+        return Term("log" if values.min() > 0 else "log1p")
+    term = Term(
+        knots=min(SPLINE_KNOTS, max(values.nunique(), 3)) if word == "spline" else _knots(asked, name)
+    )
+    if values.nunique() < term.n_knots:
+        raise InputError(f"{name!r} takes {values.nunique()} values, too few for {term.n_knots} knots.")
+    if not isinstance(term.knots, int) and not (
+        values.min() < term.knots[1] and term.knots[-2] < values.max()
+    ):
+        raise InputError(
+            f"{name!r} runs from {values.min():g} to {values.max():g}, which leaves out some of its inner "
+            "knots. Give them in the variable's own unit."
+        )
+    return term
+
+
+def _knots(asked: str | Iterable[float], name: object) -> tuple[float, ...]:
+    try:
+        listed = asked.strip("[]() ").replace(",", " ").split() if isinstance(asked, str) else asked
+        knots = tuple(sorted(map(float, listed)))
+    except (TypeError, ValueError):
+        knots = ()
+    if not (3 <= len(set(knots)) == len(knots) <= MAX_KNOTS and np.isfinite(knots).all()):
+        raise InputError(
+            f"The term for {name!r} must be 'linear', 'log', 'rank', 'spline', or 3 to {MAX_KNOTS} different "
+            f"knots such as [0, 1, 9]; not {asked!r}."
+        )
+    return knots
+
+
+def normal_scores(training: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Give the normal quantile of rank / (n + 1), for each row of `values` in that row of sorted `training`.
+
+    Ties share their mean rank, and a new value falls half way between its neighbours.
+    """
+    twice_rank = np.empty(values.shape)
+    for out, known, row in zip(twice_rank, training, values, strict=True):
+        out[:] = known.searchsorted(row, "left") + known.searchsorted(row, "right") + 1
+    twice_rank[np.isnan(values)] = np.nan
+    twice_rank /= 2 * (~np.isnan(training)).sum(axis=1, keepdims=True) + 2
+    return ndtri(twice_rank, out=twice_rank)
+
+
+def place_knots(values: np.ndarray, count: int) -> np.ndarray:
+    """Put knots at evenly spaced quantiles, each on an observed value, and moved apart where values tie."""
+    distinct, patients = np.unique(values[~np.isnan(values)], return_counts=True)
+    if len(distinct) < count:
+        return np.arange(count) + np.max(distinct, initial=0)  # Past every value, so the line stays straight.
+    edge, steps = 0.1 if count == 3 else 0.05, np.arange(count)
+    places = patients.cumsum().searchsorted(np.linspace(edge, 1 - edge, count) * patients.sum() - 1e-9)
+    return distinct[np.minimum(np.maximum.accumulate(places - steps), len(distinct) - count) + steps]
+
+
+def spline_columns(values: np.ndarray, knots: np.ndarray) -> np.ndarray:
+    """Give a restricted cubic spline's columns as rows, scaled as in R's ``rms::rcs``."""
+    cubes = np.maximum(values - knots[:, None], 0) ** 3 / (knots[-1] - knots[0]) ** 2
+    weight = (knots[-1] - knots[:-2, None]) / (knots[-1] - knots[-2])
+    return np.vstack([values, cubes[:-2] - weight * cubes[-2] + (weight - 1) * cubes[-1]])
+
+
+@dataclass(frozen=True, eq=False)
+class Design:
+    """A cohort's variables as numbers.
+
+    Attributes
+    ----------
+    matrix : ndarray of shape (patients, columns)
+        NaN marks a value still to be imputed.
+    columns : ndarray of str
+        A numeric variable keeps its name, unless it is ``log(pgr)``. A level is named ``stage=III``, and a
+        spline's further columns ``age'`` and ``age''``.
+    variables : ndarray of str
+        The variable that each column comes from.
+    """
+
+    matrix: np.ndarray
+    columns: np.ndarray
+    variables: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class _Layout:
+    """Which columns each variable gives. No patient's values change it."""
+
+    columns: np.ndarray
+    variables: np.ndarray
+    starts: np.ndarray  # Each variable's first column.
+    ranked: list[int]
+    shaped: dict[int, Term]  # By position: the variables that are more than one column, taken as it is.
+
+
+@dataclass(frozen=True, eq=False)
+class Terms:
+    """Turns variables into columns, in the way that was learnt from some training patients."""
+
+    names: pd.Index
+    levels: dict[str, pd.Index]
+    terms: dict[str, Term]
+    layout: _Layout
+    training: np.ndarray  # A row for each variable, as `values_of` gives it.
+
+    @classmethod
+    def learn(cls, data: pd.DataFrame, asked: Mapping[str, AskedTerm]) -> Self:
+        """Learn from a table of floats and categoricals. A variable with no term is a straight line."""
+        kinds = dict(zip(data.columns, data.dtypes, strict=True))
+        levels = {
+            name: kind.categories for name, kind in kinds.items() if isinstance(kind, pd.CategoricalDtype)
+        }
+        terms = {
+            name: term if isinstance(term, Term) else read_term(term, data[name])
+            for name, term in asked.items()
+            if name in kinds
+        }
+        return cls(data.columns, levels, terms, _lay_out(data.columns, levels, terms), _as_rows(data, levels))
+
+    def learnt_from(self, patients: np.ndarray) -> Self:
+        """Learn the same columns again from some of the training patients."""
+        return replace(self, training=self.training[:, patients])
+
+    @property
+    def depends_on_patients(self) -> bool:
+        """Whether other training patients would give other ranks or knots."""
+        return any(
+            term.scale == "rank" or (term.n_knots and isinstance(term.knots, int))
+            for term in self.terms.values()
+        )
+
+    @cached_property
+    def _sorted(self) -> np.ndarray:
+        return np.sort(self.training[self.layout.ranked])
+
+    @cached_property
+    def knots(self) -> dict[str, np.ndarray]:
+        """Where each spline's knots lie, in its variable's own unit."""
+        return {
+            self.names[at]: place_knots(self.training[at], term.knots)
+            if isinstance(term.knots, int)
+            else np.array(term.knots)
+            for at, term in self.layout.shaped.items()
+            if term.knots
+        }
+
+    def apply(self, data: pd.DataFrame) -> Design:
+        """Encode any table that has the variables. Its levels may be in another order or letter case."""
+        return self.encode(self.values_of(data))
+
+    def values_of(self, data: pd.DataFrame) -> np.ndarray:
+        """Give each variable as a row of numbers, a level as its place among the training levels."""
+        if absent := self.names.difference(data.columns, sort=False).tolist():
+            raise unknown_name("variable", absent[0], data.columns)
+        data = data[self.names].copy(deep=False)
+        for name, kind in data.dtypes.items():
+            if (name in self.levels) == (kind.kind in "fiub"):
+                raise InputError(f"{name!r} is numeric in one cohort and categorical in the other.")
+        for name, levels in self.levels.items():
+            data[name] = _in_levels(data[name], levels)
+        return _as_rows(data, self.levels)
+
+    def encode(self, values: np.ndarray) -> Design:
+        """Encode rows of numbers, as `values_of` gives them."""
+        layout = self.layout
+        out = np.empty((len(layout.columns), values.shape[1]))
+        scaled = values.copy() if layout.ranked else values
+        scaled[layout.ranked] = normal_scores(self._sorted, values[layout.ranked])
+        plain = np.ones(len(values), bool)
+        plain[list(layout.shaped)] = False
+        out[layout.starts[plain]] = scaled[plain]
+        for at, term in layout.shaped.items():
+            columns = self._shape(at, term, scaled[at])
+            out[layout.starts[at] : layout.starts[at] + len(columns)] = columns
+        return Design(out.T, layout.columns, layout.variables)
+
+    def _shape(self, at: int, term: Term, values: np.ndarray) -> np.ndarray:
+        name = self.names[at]
+        if name in self.levels:
+            codes = np.arange(term.scale != "levels", len(self.levels[name]))[:, None]
+            return np.where(np.isnan(values), np.nan, values == codes)
+        if term.knots:
+            knots = self.knots[name]
+            if term.scale == "rank":
+                scores = normal_scores(np.sort(self.training[[at]]), knots[None])[0]
+                knots = scores if np.diff(scores).all() else scores[0] + knots - knots[0]
+            return spline_columns(values, knots)
+        if (values <= 0).any() if term.scale == "log" else (values < 0).any():
+            raise InputError(
+                f"{name!r} goes down to {np.nanmin(values):g}, which the model's log cannot take. Use 'rank'."
+            )
+        return (np.log if term.scale == "log" else np.log1p)(values)[None]
+
+
+def _lay_out(names: pd.Index, levels: Mapping[str, pd.Index], terms: Mapping[str, Term]) -> _Layout:
+    columns: list[str] = []
+    starts, ranked, shaped, straight = [], [], {}, Term()
+    for at, name in enumerate(names):
+        term = terms.get(name, straight)
+        starts.append(len(columns))
+        if name in levels:
+            columns += [f"{name}={level}" for level in levels[name][term.scale != "levels" :]]
+        elif term.knots:
+            columns += [name + "'" * primes for primes in range(term.n_knots - 1)]
+        else:
+            columns.append({"log": f"log({name})", "log1p": f"log({name}+1)"}.get(term.scale, name))
+        if term.scale == "rank":
+            ranked.append(at)
+        if name in levels or term.knots or term.scale.startswith("log"):
+            shaped[at] = term
+    variables = np.repeat(names.to_numpy(object), np.diff([*starts, len(columns)]))
+    return _Layout(np.array(columns, dtype=object), variables, np.array(starts, int), ranked, shaped)
+
+
+def _as_rows(data: pd.DataFrame, levels: Mapping[str, pd.Index]) -> np.ndarray:
+    coded, rows = data.columns.isin(levels), np.empty(data.shape[::-1])
+    rows[~coded] = (data.loc[:, ~coded] if levels else data).to_numpy(float).T
+    for at in np.flatnonzero(coded):
+        codes = data[data.columns[at]].array.codes
+        rows[at] = np.where(codes < 0, np.nan, codes)
+    return rows
+
+
+def _in_levels(values: pd.Series, levels: pd.Index) -> pd.Categorical:
+    spellings = {str(level).casefold(): level for level in levels}
+    found = {level: spellings.get(str(level).casefold()) for level in values.dropna().unique()}
+    if unseen := [level for level, match in found.items() if match is None]:
+        raise InputError(
+            f"The model never saw {name_some(unseen)} as a level of {values.name!r}; it knows "
+            f"{name_some(levels)}. Code the variable the same way in both cohorts."
+        )
+    return pd.Categorical(values.astype(object).map(found), levels)
