@@ -5,6 +5,7 @@ import pytest
 
 from markercheck import InputError
 from markercheck.compendium.output import publish, read_folder
+from markercheck.compendium.results import Results
 
 FIRST = {"report.html": b"first", "figures/old.png": b"old", "figures/edited.png": b"old"}
 
@@ -30,6 +31,36 @@ def test_an_edited_or_foreign_file_is_never_overwritten(tmp_path, theirs):
     with pytest.raises(InputError, match="Nothing was overwritten"):
         publish(tmp_path, {"report.html": b"second", "tables/new.csv": b"new"})
     assert read_folder(tmp_path) == before
+
+
+def run_files(*names, patients):
+    results = Results(notebook="toy", parameters={"include_patients": patients})
+    return dict.fromkeys(names, b"rows") | {"results.json": results.model_dump_json().encode()}
+
+
+@pytest.mark.parametrize("name", ["tables/patients.csv", "tables/scores.csv", "report.html"])
+@pytest.mark.parametrize("results_deleted", [False, True])
+def test_edited_patient_rows_stop_every_later_run_until_they_are_moved(tmp_path, name, results_deleted):
+    publish(tmp_path, run_files(name, "tables/untouched.csv", patients=True))
+    (tmp_path / name).write_bytes(b"rows and my notes")
+    if results_deleted:
+        (tmp_path / "results.json").unlink()
+    before = read_folder(tmp_path)
+    for patients in (False, True, False):
+        with pytest.raises(InputError, match=f"{name}.*may list patients"):
+            publish(tmp_path, run_files(patients=patients))
+        assert read_folder(tmp_path) == before
+    (tmp_path / name).unlink()
+    publish(tmp_path, run_files(patients=False))
+    assert list(read_folder(tmp_path)) == ["results.json"]
+
+
+@pytest.mark.parametrize(("name", "patients"), [("tables/summary.csv", False), ("figures/roc.svg", True)])
+def test_an_edited_file_without_patients_stays_and_stops_nothing(tmp_path, name, patients):
+    publish(tmp_path, run_files(name, patients=patients))
+    (tmp_path / name).write_bytes(b"edited")
+    publish(tmp_path, run_files(patients=False))
+    assert (tmp_path / name).read_bytes() == b"edited"
 
 
 def test_a_full_disk_leaves_the_earlier_output(tmp_path, monkeypatch):

@@ -171,6 +171,19 @@ def test_plain_papermill_gets_typed_values_and_patients_when_asked(toy):
     assert stored["tables"]["patients"]["rows"][0] == ["PATIENT-1", 1, 4]
 
 
+def test_edited_patient_rows_stop_the_command_and_papermill_before_the_analysis(toy, tmp_path, monkeypatch):
+    out = tmp_path / "results" / "toy"
+    toy.command("run", "toy", "-p", "data", toy.data, "-p", "include_patients", "true", "--out", out)
+    with (out / "tables" / "patients.csv").open("a") as table:
+        table.write("my note")
+    before = read_folder(out)
+    toy.notebook("toy", "1 / 0")
+    monkeypatch.delattr(Kernels, "execute")
+    for complaint in (toy.command("run", "toy", "--out", out).output, papermill(toy, tmp_path).stderr):
+        assert "'tables/patients.csv', which changed" in complaint
+    assert read_folder(out) == before
+
+
 def test_plain_papermill_stops_at_a_misspelt_parameter(toy, tmp_path):
     done = papermill(toy, tmp_path, "-p", "colum", "dose")
     assert done.returncode != 0

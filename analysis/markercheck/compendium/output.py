@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 
 from ..errors import InputError, name_some
 from ..io.files import sha256
+from .results import load_results
 
 MANIFEST = ".markercheck-files.json"
 
@@ -28,7 +29,10 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
 
 
 def check_destination(folder: Path, names: Iterable[str]) -> set[str]:
-    """Refuse a folder in which these names are taken, and return the files there that are still ours."""
+    """Refuse a folder in which these names are taken, or in which patients' rows would stay behind.
+
+    Returns the files there that are still ours.
+    """
     nearest = next(path for path in (folder, *folder.absolute().parents) if path.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise InputError(f"{nearest} is not a folder that you can write to. Choose another output folder.")
@@ -44,7 +48,23 @@ def check_destination(folder: Path, names: Iterable[str]) -> set[str]:
             f"{folder} holds {name_some(taken)}, which markercheck did not write or which changed since. "
             "Nothing was overwritten. Move those files, or choose another output folder."
         )
+    # An edited file can be neither deleted nor left to be shared with a report that promises no patients.
+    edited = [name for name in written if name not in ours and (folder / name).is_file()]
+    private = [name for name in edited if not name.startswith("figures/")]
+    if private and "results.json" in written and _may_list_patients(folder / "results.json"):
+        raise InputError(
+            f"{folder} holds {name_some(private, len(private))}, which changed since an earlier run and may "
+            "list patients. Nothing was overwritten. Move those files out of the folder, or choose another "
+            "output folder."
+        )
     return ours
+
+
+def _may_list_patients(results: Path) -> bool:
+    try:
+        return bool(load_results(results).parameters.get("include_patients"))
+    except InputError:
+        return True
 
 
 def publish(folder: Path, files: Mapping[str, bytes]) -> None:
