@@ -12,15 +12,17 @@ def described(make_expression):
     columns = {
         "age": [40, 50, 60, 70, np.nan, 80],
         "grade": ["low", "high", "high", "high", "low", "high"],
-        "patientID": [11, 12, 13, 14, 15, 16],
-        "record": 7_000_000 + np.arange(6),
         "surname": list("abcdef"),
     }
     return replace(cohort, samples=cohort.samples.assign(**columns))
 
 
-def test_table_1_by_hand_without_columns_that_identify_anyone(described):
-    assert mc.characteristics(described, "response").T.to_dict("list") == {
+def test_table_1_shows_no_column_unasked(described):
+    assert mc.characteristics(described, "response").T.to_dict("list") == {("Samples", ""): ["2", "4"]}
+
+
+def test_table_1_by_hand(described):
+    assert mc.characteristics(described, "response", columns=["age", "grade"]).T.to_dict("list") == {
         ("Samples", ""): ["2", "4"],
         ("age", "median (quartiles)"): ["55 (47.5 to 62.5)", "60 (55 to 70)"],
         ("age", "unknown"): ["0", "1"],

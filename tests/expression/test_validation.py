@@ -225,14 +225,6 @@ def test_a_patient_with_samples_in_both_cohorts_is_refused(pilot, independent, t
     assert mc.validate_classifier(old, twice, **task).pair.n_repeated == len(independent) // 2
 
 
-@pytest.mark.parametrize("heading", ["Donor", "Spender"])
-def test_table_1_never_lists_patients_who_gave_several_samples(pilot, task, heading):
-    cohort = replace(
-        pilot, samples=pilot.samples.assign(**{heading: [f"D{k % 4:03}" for k in range(len(pilot))]})
-    )
-    assert "D001" not in mc.characteristics(cohort, task["label"]).to_string()
-
-
 def test_file_names_in_place_of_cohorts_are_explained(task):
     with pytest.raises(mc.InputError, match="read_expression"):
         mc.validate_classifier("pilot.tsv", "new.tsv", **task)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -24,6 +25,10 @@ def test_a_users_report_holds_their_result_and_nothing_of_ours(make_expression, 
         given[role], given[f"{role}_samples"] = tmp_path / f"{role}.tsv", tmp_path / f"{role}.csv"
         cohort.values.rename_axis("gene").to_csv(given[role], sep="\t")
         sheet = cohort.samples.set_axis([given["label"]], axis=1).assign(alias=cohort.samples.index)
+        sheet["image_path"] = np.resize(["/scans/SECRET-a.tif", "/scans/SECRET-b.tif"], len(sheet))
+        sheet["treatment_note"] = ["SECRET-note", *["none"] * (len(sheet) - 1)]
+        sheet["hiv_status"] = np.resize(["HIDDEN-yes", "HIDDEN-no"], len(sheet))
+        sheet["weight"] = 60 + np.arange(len(sheet))
         sheet.rename_axis("id")[::-1].to_csv(given[f"{role}_samples"])
     (tmp_path / "sets.gmt").write_text("mine\t\tg0001\tG0002\tABSENT\nlost\t\tNONE\n")
     given |= {"gene_sets": tmp_path / "sets.gmt", "n_permutations": 20, "n_random": 20}
@@ -37,7 +42,9 @@ def test_a_users_report_holds_their_result_and_nothing_of_ours(make_expression, 
     assert "may not be independent" in results.verdict
     assert "top 20" in results.methods
     for file in (tmp_path / "out").rglob("*.*"):
-        assert b"SECRET-" not in file.read_bytes() and b"HIDDEN-" not in file.read_bytes(), file.name
+        for private in (b"SECRET-", b"HIDDEN-", b"image_path", b"treatment_note", b"hiv_status"):
+            assert private not in file.read_bytes(), file.name
+    assert results.table("table-1-pilot")["Characteristic"].tolist() == ["Samples"]
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     assert not [ours for ours in ("gse4335", "Stand-in", "Leuven", "<b>a") if ours in page]
 

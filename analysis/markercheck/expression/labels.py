@@ -10,12 +10,6 @@ from ..errors import InputError, name_some, unknown_name
 from ..io.expression import Expression
 
 MOST_LEVELS = 8
-_IDENTIFYING = re.compile(
-    r"(?i)(\b|_)(id|mrn|no|name|patient|donor|subject|case|sample|barcode|birth|dob)(\b|_)|(?-i:[a-z]I[Dd])"
-)
-_CLINICAL = re.compile(
-    r"(?i)age|sex|gender|figo|grade|histolog|type|site|cent(re|er)|node|status|treat|residual"
-)
 _PATIENT = re.compile(r"(?i)(patient|subject|participant|donor|individual)([\W_]?(id|identifier|no|number))?")
 
 
@@ -92,7 +86,7 @@ def characteristics(cohort: Expression, label: str, *, columns: Sequence[str] | 
     label : str
         The column that holds the classes.
     columns : list of str, optional
-        By default, every column with numbers or a few repeated values, unless it may name patients.
+        The columns to describe. No other is shown, since no rule can tell which are private.
 
     Returns
     -------
@@ -101,18 +95,10 @@ def characteristics(cohort: Expression, label: str, *, columns: Sequence[str] | 
     """
     classes = read_classes(cohort, label)
     rows = {("Samples", ""): classes.groupby(classes).size().astype(str)}
-    for name in cohort.samples.columns.drop(label) if columns is None else columns:
+    for name in () if columns is None else columns:
         values = cohort.column(name)[classes.index]
         levels, numeric = values.nunique(), pd.api.types.is_numeric_dtype(values)
         few = 0 < levels <= min(MOST_LEVELS, values.count() / 2)
-        # Numbers this large are more often record numbers than measurements.
-        measured = numeric and levels > 0 and values.median() < 1e4
-        if columns is None and (_IDENTIFYING.search(str(name)) or not (few or measured)):
-            continue
-        # Under an unknown heading, small groups or numbered ones may well be patients.
-        personal = few and (values.value_counts().min() < 5 or values.astype(str).str.contains(r"\d\d").any())
-        if columns is None and personal and not _CLINICAL.search(str(name)):
-            continue
         if numeric and not few:
             rows[name, "median (quartiles)"] = values.astype(float).groupby(classes).agg(_quartiles)
         else:
