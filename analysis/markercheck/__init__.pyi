@@ -11,6 +11,7 @@ from .expression.duplicates import find_duplicates as find_duplicates
 from .expression.estimators import LSSVMClassifier as LSSVMClassifier
 from .expression.estimators import make_classifier as make_classifier
 from .expression.labels import characteristics as characteristics
+from .expression.metrics import auc_validation_size as auc_validation_size
 from .expression.metrics import validation_size as validation_size
 from .expression.optimism import optimism_by_size as optimism_by_size
 from .expression.projection import project_cohorts as project_cohorts

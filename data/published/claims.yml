@@ -202,7 +202,7 @@ gevaert:
     study: ovarian-stage
     cohort: GSE12470 to GSE8842
     figure: further-projection
-  - claim: Most published gene sets predict stage well
+  - claim: Most published gene sets predict stage with high accuracy
     published: 87.8% or more
     rule: most_sets_reach
     study: gene-sets
@@ -211,7 +211,7 @@ gevaert:
     published: none
     rule: no_set_wins
     study: gene-sets
-    figure: table-2-figure
+    figure: platinum-sets
   - claim: The best platinum set holds 12 genes of oncogenesis and 10 of the p53 pathways
     published: of 25 genes, or of 27
     note: The Results say 25; Table 2 and the Discussion say 27. We do not have the list.

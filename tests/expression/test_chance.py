@@ -83,6 +83,10 @@ def test_gene_sets_report_coverage_and_beat_random_genes_only_with_signal(check,
         on_genes(pilot, independent, task, genes[:10], gamma="tune").auc
     )
     assert true["p_random_holm"] == 2 * true["p_random"] <= 0.05 < table.loc["noise", "p_random"]
+    assert table["beats_chance"].tolist() == [True, False, False]
+    assert (true["auc_lower"], true["p_auc_holm"]) == pytest.approx(
+        (expected.auc_interval[0], 2 * expected.p_auc)
+    )
     assert table.loc["lost", "found"] == 0
     assert np.isnan(table.loc["lost", "accuracy"])
 

@@ -1,4 +1,5 @@
 import json
+from itertools import combinations
 from pathlib import Path
 
 import numpy as np
@@ -30,12 +31,45 @@ def test_auc_and_delong_interval_equal_proc_on_tied_scores():
     roc = R["roc"]
     result = performance(roc["scores"], roc["truth"])
     margin = stats.norm.ppf(0.975) * np.sqrt(roc["variance"]) / (roc["auc"] * (1 - roc["auc"]))
-    assert result.auc == pytest.approx(roc["auc"])
+    assert (result.auc, result.p_auc) == pytest.approx((roc["auc"], roc["p"]))
     assert result.auc_interval == pytest.approx(expit(logit(roc["auc"]) + np.array([-margin, margin])))
 
 
 def test_a_perfect_auc_on_few_samples_is_not_certain():
     assert performance([3, 2, 1, 0, -1], [1, 1, 0, 0, 0]).auc_interval == pytest.approx((0.025**0.5, 1))
+
+
+@pytest.mark.parametrize("swaps", [0, 1])
+@pytest.mark.parametrize(("positives", "finding"), [(2, "not shown"), (5, "not shown"), (6, "yes")])
+def test_a_near_perfect_ranking_claims_no_more_than_its_smaller_class_allows(positives, finding, swaps):
+    scores, truth = np.arange(100.0), np.arange(100) >= 100 - positives
+    scores[-positives] -= 1.5 * swaps
+    result, backwards = performance(scores, truth), performance(-scores, truth)
+    assert result.auc_interval[0] == pytest.approx(0.025 ** (1 / positives))
+    assert (result.finding, backwards.finding) == (finding, finding.replace("yes", "no"))
+
+
+def test_delong_alone_cannot_give_a_verdict():
+    small = R["small"]
+    result = performance(small["scores"], small["truth"])
+    assert logit(result.auc) > 1.96 * np.sqrt(small["variance"]) / (result.auc * (1 - result.auc))
+    assert result.p_auc == pytest.approx(small["p"])
+    assert (result.auc_interval[0], result.finding) == (0.5, "not shown")
+
+
+@pytest.mark.parametrize(("positives", "size"), [(2, 30), (6, 13)])
+def test_the_finding_keeps_its_level_over_every_labelling(positives, size):
+    samples = np.arange(size)
+    found = [performance(samples, np.isin(samples, who)).finding for who in combinations(samples, positives)]
+    assert found.count("yes") == found.count("no") <= 0.025 * len(found)
+
+
+@pytest.mark.parametrize(("auc", "share"), [(0.65, 0.5), (0.7, 0.1)])
+def test_the_size_for_an_auc_gives_its_power_in_simulation(auc, share):
+    size, rng = mc.auc_validation_size(auc, share), np.random.default_rng(0)
+    truth, gap = np.arange(size) < round(share * size), np.sqrt(2) * stats.norm.ppf(auc)
+    found = [performance(rng.normal(gap * truth), truth).finding for _ in range(600)]
+    assert found.count("yes") / 600 == pytest.approx(0.8, abs=0.06)
 
 
 def test_holm_equals_r_and_skips_missing_values():

@@ -107,6 +107,38 @@ def test_independent_labels_never_reach_the_model(pilot, independent, task, scal
         )
 
 
+@pytest.mark.parametrize("gamma", [0.01, "tune"])
+def test_the_threshold_equals_the_slow_route_whatever_the_independent_labels(make_expression, task, gamma):
+    pilot, new = make_expression("pilot", 27, 40), relabelled(make_expression("new", 9, 40), "S")
+    truth, labels = resistant(pilot), np.where(resistant(pilot), 1, -1)
+    check = mc.validate_classifier(pilot, new, **task, gamma=gamma)
+    held_out = np.zeros(27)
+    for i, name in enumerate(pilot.values):
+        others = pilot.values.drop(columns=name), np.delete(truth, i)
+        score = slow_scores(*others, pilot.values[[name]], gamma=check.recipe.gamma)[0]
+        held_out[i] = score - np.delete(labels, i).mean() + labels.mean()
+    assert check.threshold == pytest.approx((held_out[truth].mean() + held_out[~truth].mean()) / 2)
+    assert check.at_threshold.specificity == (check.scores <= check.threshold).mean()
+    # Nine positives cut new ones into tenths: the second lowest has 80% above it.
+    for target, place in {0.8: 1, 0.75: 1, 0.7: 2, 1: 0}.items():
+        aimed = mc.validate_classifier(pilot, new, **task, gamma=gamma, target_sensitivity=target)
+        assert aimed.threshold == pytest.approx(np.sort(held_out[truth])[place])
+
+
+def test_a_useful_classifier_of_a_rare_class_passes_and_its_threshold_finds_cases(make_expression, task):
+    def rare(name):
+        cohort = make_expression(name, 1800, 20, signal=0.4)
+        return cohort.take(~resistant(cohort) | (np.arange(1800) < 400))
+
+    old, new = rare("a").take(range(0, 1334, 2)), rare("b")
+    check = mc.validate_classifier(old, new, **task)
+    assert check.finding == "yes"
+    assert check.p_majority > 0.05 and check.sensitivity < 0.2
+    assert min(check.at_threshold.sensitivity, check.at_threshold.specificity) > 0.6
+    aimed = mc.validate_classifier(old, new, **task, target_sensitivity=0.9)
+    assert aimed.at_threshold.sensitivity == pytest.approx(0.9, abs=0.08)
+
+
 def test_with_pilot_scaling_no_independent_value_reaches_the_model(pilot, independent, task):
     settings = task | {"gamma": "tune", "scaling": "pilot"}
     changed = independent.values.copy()
@@ -194,6 +226,7 @@ def test_numeric_classes_match_however_they_are_typed(pilot, independent, task):
         ({"scaling": "cohorts"}, "Did you mean 'cohort'"),
         ({"n_genes": 0}, "n_genes"),
         ({"gamma": -1}, "gamma"),
+        ({"target_sensitivity": 90}, "such as 0.9"),
         ({"gamma": "tune", "classifier": LogisticRegression()}, "built-in"),
     ],
 )

@@ -25,7 +25,7 @@ def test_without_studies_only_the_arithmetic_is_judged_and_the_known_slips_are_f
 
 SIDES = {"significant": True, "valid": "valid", "recipe": "recipe"}
 OVERFITTED = {"differs_none_molecular": False, "differs_none_clinical": False, "differs_none_combined": True}
-SETS = {"n_tested": 2, "majority_rate": 0.9}
+SETS = {"n_tested": 2, "majority_rate": 0.9, "n_beat_chance": 0}
 SET_ROW = {"found": 3, "accuracy": 0.7, "lower": 0.6, "upper": 0.8}
 
 
@@ -57,7 +57,8 @@ SET_ROW = {"found": 3, "accuracy": 0.7, "lower": 0.6, "upper": 0.8}
             {"stage": SETS | {"by_set": {"a": SET_ROW, "b": {"accuracy": 0.5}}}},
             NO,
         ),
-        ("no_set_wins", "", {}, {"platinum": SETS | {"n_beat_majority": 1}}, NO),
+        ("no_set_wins", "", {}, {"platinum": SETS | {"n_beat_chance": 1, "n_beat_majority": 0}}, NO),
+        ("no_set_wins", "", {}, {"platinum": SETS | {"n_beat_majority": 1}}, YES),
         ("set_inside", "79%", {"task": "t", "name": "a"}, {"t": {"by_set": {"a": SET_ROW}}}, YES),
         ("set_inside", "81%", {"task": "t", "name": "a"}, {"t": {"by_set": {"a": SET_ROW}}}, NO),
         (

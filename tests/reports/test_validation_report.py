@@ -32,6 +32,7 @@ def test_a_users_report_holds_their_result_and_nothing_of_ours(make_expression, 
         sheet.rename_axis("id")[::-1].to_csv(given[f"{role}_samples"])
     (tmp_path / "sets.gmt").write_text("mine\t\tg0001\tG0002\tABSENT\nlost\t\tNONE\n")
     given |= {"gene_sets": tmp_path / "sets.gmt", "n_permutations": 20, "n_random": 20}
+    given["target_sensitivity"] = "0.95"
 
     results = run_notebook(ROOT, "independent-validation", given, None, tmp_path / "out")
 
@@ -40,6 +41,8 @@ def test_a_users_report_holds_their_result_and_nothing_of_ours(make_expression, 
     )
     assert results["gene_sets"]["by_set"]["mine"]["found"] == 2
     assert "may not be independent" in results.verdict
+    assert (results["finding"], "**This was not shown" in results.verdict) == ("not shown", True)
+    assert "sensitivity of 95%" in results.verdict and "too few to aim so high" in results.verdict
     assert "top 20" in results.methods
     for file in (tmp_path / "out").rglob("*.*"):
         for private in (b"SECRET-", b"HIDDEN-", b"image_path", b"treatment_note", b"hiv_status"):
@@ -50,24 +53,26 @@ def test_a_users_report_holds_their_result_and_nothing_of_ours(make_expression, 
 
 
 @pytest.mark.parametrize(
-    ("signal", "change", "answer"),
+    ("signal", "change", "finding", "answer"),
     [
-        (3, lambda x: x, "Yes"),
+        (3, lambda x: x, "yes", "**Yes"),
         (
             3,
             lambda x: x.add(pd.Series(9, x.index[:10]).reindex(x.index, fill_value=0), axis=0),
-            "Only in part",
+            "yes",
+            "The threshold did not carry over",
         ),
-        (-3, lambda x: x, "wrong way round"),
-        (0, lambda x: x, "not shown.** That does not prove"),
+        (-3, lambda x: x, "no", "**No: "),
+        (0, lambda x: x, "not shown", "not shown.** That does not prove"),
     ],
 )
-def test_the_verdict_follows_the_result(make_expression, task, signal, change, answer):
+def test_the_verdict_follows_the_result(make_expression, task, signal, change, finding, answer):
     new = make_expression("new", 45, signal=signal)
     check = mc.validate_classifier(
         make_expression("pilot", signal=3), replace(new, values=change(new.values)), **task
     )
     assert answer in validation_words.verdict(check, "response", None)
+    assert check.finding == finding
 
 
 def test_the_example_never_fills_in_for_half_a_request():

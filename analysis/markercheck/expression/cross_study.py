@@ -26,8 +26,9 @@ def validate_across_studies(collection: Expression, *, study: str = "study", **s
     Returns
     -------
     DataFrame
-        By ``pilot`` and ``independent`` study: the AUC with its interval, accuracy, the majority rate and
-        its test, and the suspected ``duplicates``. A study against itself is its leave-one-out estimate.
+        By ``pilot`` and ``independent`` study: the AUC with its interval and ``p_auc``; accuracy at a
+        threshold of zero, the majority rate and its test; and the suspected ``duplicates``. A study against
+        itself is its leave-one-out estimate.
     """
     names = sorted(collection.column(study).dropna().unique())
     if not 2 <= len(names) <= 30:
@@ -45,5 +46,5 @@ def validate_across_studies(collection: Expression, *, study: str = "study", **s
 
 def _summarise(result: Performance) -> dict[str, float]:
     lower, upper = result.auc_interval
-    shares = {name: getattr(result, name) for name in ("accuracy", "majority_rate", "p_majority")}
+    shares = {name: getattr(result, name) for name in ("accuracy", "majority_rate", "p_majority", "p_auc")}
     return {"patients": len(result.truth), "auc": result.auc, "lower": lower, "upper": upper, **shares}

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 from scipy import special
-from scipy.stats import binom
+from scipy.stats import binom, mannwhitneyu
 from statsmodels.stats.proportion import proportion_confint
 
 from ..errors import InputError, check_count
@@ -14,6 +14,8 @@ from .ranking import centred_ranks
 
 LEVEL = 0.05
 _Z = float(special.ndtri(1 - LEVEL / 2))
+# With fewer samples in a class, even a perfect ranking leaves 0.5 inside the AUC's interval.
+FEWEST = int(np.ceil(-np.log2(LEVEL / 2)))
 
 
 def exact_interval(successes: int, trials: int) -> tuple[float, float]:
@@ -54,6 +56,28 @@ def validation_size(accuracy: float, majority_rate: float, *, power: float = 0.8
     sizes = np.arange(1, int(2 * rough + 10 / (accuracy - majority_rate)))
     powers = binom.sf(binom.isf(LEVEL, sizes, majority_rate), sizes, accuracy)
     return int(sizes[powers < power].max(initial=0)) + 1
+
+
+def auc_validation_size(auc: float, positive_share: float, *, power: float = 0.8) -> int:
+    """Estimate how large a test cohort must be for the AUC's 95% interval to lie above one half.
+
+    This is a normal approximation, for scores that are normal and equally spread in both classes.
+
+    Parameters
+    ----------
+    auc : float
+        The true AUC.
+    positive_share : float
+        The share of the cohort in either class.
+    power : float
+    """
+    if not (0.5 < auc < 1 and 0 < positive_share < 1 and 0.5 <= power < 1):
+        raise InputError("auc and power must lie between 0.5 and 1, and positive_share between 0 and 1.")
+    # The variance of the share of the other class that one sample outranks.
+    variance = auc * (1 - auc) - 2 * special.owens_t(special.ndtri(auc), 3**-0.5)
+    effect = special.logit(auc) * auc * (1 - auc)
+    size = (_Z + special.ndtri(power)) ** 2 * variance / effect**2 / (positive_share * (1 - positive_share))
+    return int(np.ceil(max(size, FEWEST / min(positive_share, 1 - positive_share))))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -137,26 +161,47 @@ class Performance:
         return float(area_under_curve(self.ranking, self.truth)[0])
 
     @cached_property
-    def auc_interval(self) -> tuple[float, float]:
-        """DeLong's 95% interval, taken on the logit scale.
+    def p_auc(self) -> float:
+        """The two-sided Wilcoxon rank-sum test that the scores rank the classes no differently."""
+        if self.majority_rate == 1:
+            return np.nan
+        return float(mannwhitneyu(self.ranking[self.truth], self.ranking[~self.truth]).pvalue)
 
-        Where that has no width, or a class has one sample, it is the exact binomial interval for as
-        many independent pairs as the smaller class allows.
+    @cached_property
+    def auc_interval(self) -> tuple[float, float]:
+        """DeLong's 95% interval, taken on the logit scale and widened where a small class makes it too sure.
+
+        It claims no more than the exact binomial interval would if each sample of the smaller class were
+        ranked rightly (or wrongly), and it reaches one half unless `p_auc` is significant.
         """
-        scores, sizes = self.ranking[None], (self.truth.sum(), (~self.truth).sum())
-        if min(sizes) == 0:
+        smaller = int(min(self.truth.sum(), (~self.truth).sum()))
+        if smaller == 0:
             return np.nan, np.nan
+        scores = self.ranking[None]
         ranks, variance = centred_ranks(scores)[0][0].astype(float), 0.0
-        if min(sizes) > 1:
+        if smaller > 1:
             for members in (self.truth, ~self.truth):
                 placements = (ranks[members] - centred_ranks(scores[:, members])[0][0]) / (~members).sum()
                 variance += placements.var(ddof=1) / members.sum()
         if variance < 1e-20:
-            wins, pairs = self.auc * min(sizes), min(sizes)
-            return exact_interval(int(wins), pairs)[0], exact_interval(int(np.ceil(wins)), pairs)[1]
-        margin = _Z * np.sqrt(variance) / (self.auc * (1 - self.auc))
-        lower, upper = special.expit(special.logit(self.auc) + np.array([-margin, margin]))
-        return float(lower), float(upper)
+            wins = self.auc * smaller
+            lower, upper = (
+                exact_interval(int(wins), smaller)[0],
+                exact_interval(int(np.ceil(wins)), smaller)[1],
+            )
+        else:
+            margin = _Z * np.sqrt(variance) / (self.auc * (1 - self.auc))
+            lower, upper = special.expit(special.logit(self.auc) + np.array([-margin, margin]))
+        surest = exact_interval(smaller, smaller)[0]
+        if self.p_auc > LEVEL:
+            surest = min(surest, 0.5)
+        return float(min(lower, surest)), float(max(upper, 1 - surest))
+
+    @property
+    def finding(self) -> str:
+        """Whether the AUC's interval is above 0.5 ("yes"), below it ("no") or neither ("not shown")."""
+        lower, upper = self.auc_interval
+        return "yes" if lower > 0.5 else "no" if upper < 0.5 else "not shown"
 
     @property
     def confusion(self) -> pd.DataFrame:

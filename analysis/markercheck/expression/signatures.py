@@ -9,12 +9,13 @@ import pandas as pd
 from ..errors import InputError
 from ..io.symbols import current_symbols
 from .chance import ChanceTest, Seed, random_set_aucs, score_sets
-from .metrics import Performance, area_under_curve, exact_interval
+from .metrics import LEVEL, Performance, area_under_curve, exact_interval
 from .validation import Validation, tune
 
 MEASURES = [
     *("accuracy", "lower", "upper", "sensitivity", "specificity", "majority_only", "p_half", "p_majority"),
     *("auc", "random_lower", "random_auc", "random_upper", "p_random"),
+    *("auc_lower", "auc_upper", "p_auc"),
 ]
 
 
@@ -22,6 +23,11 @@ def holm(pvalues: pd.Series) -> pd.Series:
     """Correct p-values for their number by Holm's method; missing ones do not count."""
     ordered = pvalues.dropna().sort_values()
     return (ordered * np.arange(len(ordered), 0, -1)).cummax().clip(upper=1).reindex(pvalues.index)
+
+
+def beat_chance(auc_lower: pd.Series, p_auc: pd.Series) -> pd.Series:
+    """Mark the classifiers whose AUC is above one half by its interval, and after Holm's correction too."""
+    return (auc_lower > 0.5) & (holm(p_auc) <= LEVEL)
 
 
 def validate_gene_sets(
@@ -52,10 +58,11 @@ def validate_gene_sets(
     -------
     DataFrame
         A row a set: the genes ``listed`` and ``found``, ``coverage`` and the symbols ``not_found``;
-        ``accuracy`` with its interval and tests; ``majority_only``; ``auc`` beside the median and central
-        95% of the random sets, with ``p_random``. Columns ending ``_holm`` allow for the number of sets
-        tested. ``auc_tuned`` is the AUC with gamma tuned for the set in the pilot. A set with no gene found
-        has no results.
+        ``auc`` from ``auc_lower`` to ``auc_upper``, with ``p_auc`` and the verdict ``beats_chance``; the
+        median and central 95% of the random sets' AUCs, with ``p_random``; ``accuracy`` at a threshold of
+        zero, with its interval and tests; ``majority_only``. The verdict and the columns ending ``_holm``
+        allow for the number of sets tested. ``auc_tuned`` is the AUC with gamma tuned for the set in the
+        pilot. A set with no gene found has no results.
     """
     if not gene_sets:
         raise InputError("There are no gene sets to test.")
@@ -87,6 +94,8 @@ def validate_gene_sets(
         majority_only=table["majority_only"].eq(True),
         p_majority_holm=holm(table["p_majority"]),
         p_random_holm=holm(table["p_random"]),
+        p_auc_holm=holm(table["p_auc"]),
+        beats_chance=beat_chance(table["auc_lower"], table["p_auc"]),
     )
 
 
@@ -106,5 +115,6 @@ def _measure(result: Performance, random_aucs: np.ndarray) -> dict[str, object]:
         ),
         *(result.calls_only_majority, result.p_half, result.p_majority, result.auc),
         *(*np.quantile(random_aucs, [0.025, 0.5, 0.975]), ChanceTest(result.auc, random_aucs).pvalue),
+        *(*result.auc_interval, result.p_auc),
     ]
     return dict(zip(MEASURES, values, strict=True))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from numbers import Real
 from typing import Literal
 
 import numpy as np
@@ -40,6 +41,9 @@ class HeldOut(Performance):
 class Validation(Performance):
     """A pilot's model and its `Performance` on the independent cohort.
 
+    ``finding`` rests on the AUC. ``accuracy``, ``sensitivity`` and ``specificity`` call a sample by the sign
+    of its score, as Gevaert et al. did; `at_threshold` has them at the threshold fixed in the pilot.
+
     Attributes
     ----------
     model : Pipeline
@@ -52,6 +56,8 @@ class Validation(Performance):
         The samples supplied, left out and analysed in each cohort.
     tuning_scores : ndarray or None
         If gamma was tuned, the pilot's held-out scores at each value tried.
+    target_sensitivity : float or None
+        What `threshold` aims for.
     """
 
     model: Pipeline
@@ -59,6 +65,7 @@ class Validation(Performance):
     pair: Pair
     accounting: pd.DataFrame
     tuning_scores: np.ndarray | None
+    target_sensitivity: float | None = None
 
     @property
     def pilot_truth(self) -> np.ndarray:
@@ -88,6 +95,33 @@ class Validation(Performance):
         return self._in_pilot(scores)
 
     @cached_property
+    def threshold(self) -> float:
+        """The score above which a sample is called positive, from the pilot's held-out scores alone.
+
+        It lies midway between the two classes' means, however rare one is. With a target sensitivity, it
+        lies just under the k-th highest of the m positive samples, where k / (m + 1), the share of new
+        positives expected above that one, first reaches the target; failing that, under them all.
+        """
+        truth, held_out = self.pilot_truth, self.leave_one_out
+        if self.tuning_scores is not None:
+            # Each gamma has its own scale of scores, and only the final model's will do.
+            held_out = self._in_pilot(self.tuning_scores[GAMMAS.index(self.recipe.gamma)])
+        scores = held_out.ranking
+        if isinstance(held_out, HeldOut):
+            scores = scores + np.where(truth, 1, -1).mean()
+        if self.target_sensitivity is None:
+            return float(scores[truth].mean() + scores[~truth].mean()) / 2
+        falling = np.sort(scores[truth])[::-1]
+        expected = np.arange(1, len(falling) + 1) / (len(falling) + 1)
+        k = min(int((expected < self.target_sensitivity).sum()), len(falling) - 1)
+        return float(np.nextafter(falling[k], -np.inf))
+
+    @cached_property
+    def at_threshold(self) -> Performance:
+        """The independent cohort's calls at `threshold`."""
+        return Performance(self.scores - self.threshold, self.truth, self.positive, self.negative)
+
+    @cached_property
     def selected_once(self) -> Performance:
         """A biased estimate, for contrast: leave-one-out on genes that every sample helped to choose."""
         chosen = self.pair.pilot[self.model["rank"].get_support()]
@@ -113,6 +147,7 @@ class Validation(Performance):
             "pilot_accuracy": ((held_out > 0) == truth).mean(axis=1),
             "independent_accuracy": ((scores > 0) == self.truth).mean(axis=1),
             "independent_auc": area_under_curve(scores, self.truth),
+            "pilot_auc": [self._in_pilot(row).auc for row in held_out],
         }
         return pd.DataFrame(columns, pd.Index(GAMMAS, name="gamma"))
 
@@ -130,6 +165,7 @@ def validate_classifier(
     scaling: Scaling = None,
     classifier: BaseEstimator | None = None,
     hgnc: bool = True,
+    target_sensitivity: float | None = None,
 ) -> Validation:
     """Rank genes and train on the pilot, then score the independent cohort.
 
@@ -157,13 +193,19 @@ def validate_classifier(
         Takes the place of the LS-SVM.
     hgnc : bool
         Bring symbols up to date with the HGNC table when matching genes. If False, only case is ignored.
+    target_sensitivity : float, optional
+        The share of the positive class that the threshold should catch, such as 0.9. Left unset, the
+        threshold treats both classes alike. Either way it is fixed in the pilot.
 
     Returns
     -------
     Validation
-        With ``scores``, ``accuracy``, ``sensitivity``, ``specificity``, ``auc``, ``p_majority`` and more.
+        With ``finding``, ``auc``, ``auc_interval``, ``scores``, ``threshold``, ``at_threshold`` and more.
     """
     check_count("n_genes", n_genes, 1, 10**7)
+    target = target_sensitivity
+    if target is not None and not (isinstance(target, Real) and 0 < target <= 1):
+        raise InputError(f"target_sensitivity must be above 0 and at most 1, such as 0.9, not {target!r}.")
     recipe = Recipe(n_genes, 1.0 if gamma == "tune" else gamma, kernel, classifier)
     check_settings(recipe.gamma, kernel)
     if classifier is not None and (gamma, kernel) != (1.0, "linear"):
@@ -194,6 +236,7 @@ def validate_classifier(
         pair,
         accounting,
         tuning_scores,
+        target_sensitivity,
     )
 
 

@@ -50,7 +50,7 @@ def pilot_and_independent(check: Validation) -> Figure:
     """Set the pilot's leave-one-out estimate beside the independent result, with their ROC curves."""
     figure = new_figure(3.5)
     left, right = figure.subplots(1, 2, width_ratios=[1.25, 1])
-    measures = ["accuracy", "sensitivity", "specificity", "AUC"]
+    measures = ["AUC", "accuracy", "sensitivity", "specificity"]
     series = [
         (check.leave_one_out, "Pilot, leave-one-out", BLUE, "o", "--", -0.16),
         (check, "Independent cohort", RED, "s", "-", 0.16),
@@ -59,31 +59,38 @@ def pilot_and_independent(check: Validation) -> Figure:
         table, rows = result.table.loc[measures], np.arange(len(measures)) + offset
         left.hlines(rows, table["lower"], table["upper"], color=colour)
         left.plot(table["estimate"], rows, marker, color=colour, label=name, clip_on=False)
-        (guess,) = left.plot(result.majority_rate, offset, "|", color=INK, markersize=13, markeredgewidth=1.6)
+        (guess,) = left.plot(
+            result.majority_rate, 1 + offset, "|", color=INK, markersize=13, markeredgewidth=1.6
+        )
         right.plot(*roc_curve(result.truth, result.ranking)[:2], dashes, color=colour, clip_on=False)
     guess.set_label("Always guessing the commoner class")
     left.axvline(0.5, color=PALE, zorder=0)
-    left.set_yticks(range(len(measures)), [name[0].upper() + name[1:] for name in measures])
+    left.set_yticks(
+        range(len(measures)), ["AUC", *(f"{name.capitalize()}\nat zero" for name in measures[1:])]
+    )
+    for result, name, marker in ((check.at_threshold, "The pilot's threshold", "D"), (check, "Zero", "x")):
+        point = 1 - result.specificity, result.sensitivity
+        right.plot(*point, marker, color=INK, mfc="none", ms=7, label=name, clip_on=False)
     left.set(xlim=(0, 1), ylim=(3.5, -0.5), xlabel="Estimate and 95% interval", title="Performance")
     right.plot([0, 1], [0, 1], color=PALE, zorder=0)
     right.set(xlim=(0, 1), ylim=(0, 1), xlabel="1 − specificity", ylabel="Sensitivity", title="ROC curves")
-    figure.legend(loc="outside lower center", ncols=3)
+    figure.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    right.legend(loc="lower right")
     return figure
 
 
 @styled
 def gamma_profile(check: Validation) -> Figure:
-    """Show the pilot's leave-one-out error, and the accuracy in both cohorts, as gamma varies."""
+    """Show the pilot's leave-one-out error, and the AUC in both cohorts, as gamma varies."""
     profile = check.gamma_profile
     figure = new_figure(2.8)
     left, right = figure.subplots(1, 2, sharex=True)
     powers = np.log10(profile.index)
     left.plot(powers, profile["pilot_error"], "o--", color=BLUE, label="Pilot, leave-one-out")
-    right.plot(powers, profile["pilot_accuracy"], "o--", color=BLUE)
-    right.plot(powers, profile["independent_accuracy"], "s-", color=RED, label="Independent cohort")
+    right.plot(powers, profile["pilot_auc"], "o--", color=BLUE)
+    right.plot(powers, profile["independent_auc"], "s-", color=RED, label="Independent cohort")
     left.set(ylabel="Mean squared error of scores", ylim=(0, 1.1 * profile["pilot_error"].max()))
-    right.set(ylabel="Accuracy", ylim=(0, 1.04))
-    right.yaxis.set_major_formatter(PercentFormatter(1))
+    right.set(ylabel="AUC", ylim=(0, 1.04))
     for axes in (left, right):
         used = axes.axvline(np.log10(check.recipe.gamma), color=GREY, linestyle=":")
         axes.set_xticks(powers[1::2], [f"{gamma:g}" for gamma in profile.index[1::2]])

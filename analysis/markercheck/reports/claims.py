@@ -118,11 +118,11 @@ class Rules:
             (row["accuracy"] or 0) >= _as_share(self.published) for row in stage["by_set"].values()
         )
         ours = f"{reaching} of {stage['n_tested']}; majority rate {percent(stage['majority_rate'], 1)}"
-        return ours, reaching > stage["n_tested"] / 2
+        return f"{ours}; {_above_chance(stage)}", reaching > stage["n_tested"] / 2
 
     def no_set_wins(self) -> Finding:
         platinum = self.results["platinum"]
-        return f"{platinum['n_beat_majority']} of {platinum['n_tested']}", platinum["n_beat_majority"] == 0
+        return _above_chance(platinum), platinum["n_beat_chance"] == 0
 
     def set_inside(self, task: str, name: str) -> Finding:
         row = self.results[task]["by_set"][name]
@@ -134,6 +134,10 @@ class Rules:
 
 class _NoStandIn(Exception):
     """The stand-in cohort turns out to lack what a claim is about."""
+
+
+def _above_chance(sets: dict[str, Any]) -> str:
+    return f"AUC shown to be above chance for {sets['n_beat_chance']} of {sets['n_tested']}"
 
 
 def _models(models: list[str]) -> str:

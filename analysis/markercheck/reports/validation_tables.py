@@ -6,19 +6,20 @@ from typing import Any
 import pandas as pd
 
 from ..compendium.text import interval, number, p_value, percent
-from ..expression.metrics import LEVEL, Performance
+from ..expression.metrics import LEVEL, Performance, exact_interval
 from ..expression.validation import Validation
 from ..io.gene_sets import gevaert_table_2
 
 GENE_SET_CAPTION = (
-    "One model for each gene set, in the independent cohort. A star marks a model that called every sample "
-    "the commoner class. P-values are corrected for the number of sets by Holm's method. One gamma does not "
-    "suit lists of every length, so the last column tunes it for each set in the pilot."
+    "One model for each gene set, in the independent cohort. P-values are corrected for the number of sets "
+    "by Holm's method. One gamma does not suit lists of every length, so *own gamma* is tuned for each set "
+    "in the pilot. Accuracy is at a threshold of zero, and a star marks a model that called every sample the "
+    "commoner class."
 )
 TABLE_2_CAPTION = (
-    "Accuracy (%) in the independent cohort, in the order of the published stage accuracy. \\* called every "
-    "sample the commoner class; \\# the best platinum model of the rest. In brackets, the p-value against "
-    "the majority rate, corrected for the number of sets by Holm's method."
+    "Accuracy (%) in the independent cohort at a threshold of zero, in the order of the published stage "
+    "accuracy. \\* called every sample the commoner class; \\# the best platinum model of the rest. In "
+    "brackets, the p-value against the majority rate, corrected for the number of sets by Holm's method."
 )
 
 
@@ -26,7 +27,8 @@ def numbers(result: Performance) -> dict[str, Any]:
     """List what a result records."""
     shares = ("accuracy", "sensitivity", "specificity", "balanced_accuracy", "majority_rate", "auc")
     return {
-        name: getattr(result, name) for name in (*shares, "auc_interval", "p_half", "p_majority", "counts")
+        name: getattr(result, name)
+        for name in (*shares, "auc_interval", "p_auc", "p_half", "p_majority", "counts")
     }
 
 
@@ -42,6 +44,26 @@ def side_by_side(results: Mapping[str, Performance]) -> pd.DataFrame:
         for yardstick, p in {"one half": result.p_half, "the majority rate": result.p_majority}.items():
             column[f"Test against {yardstick}"] = p_value(p)
     return pd.DataFrame(columns)
+
+
+def thresholds(check: Validation) -> pd.DataFrame:
+    """Set the independent calls at the pilot's threshold beside those at zero."""
+
+    def cell(right: int, total: int) -> str:
+        ends = interval(*exact_interval(right, total), percentage=True)
+        return f"{right} of {total}: {percent(right / total)} ({ends})" if total else "no such call"
+
+    def column(result: Performance) -> dict[str, str]:
+        (hits, misses), (alarms, rejections) = result.confusion.to_numpy().tolist()
+        return {
+            "Sensitivity": cell(hits, hits + misses),
+            "Specificity": cell(rejections, rejections + alarms),
+            "Positive predictive value": cell(hits, hits + alarms),
+            "Negative predictive value": cell(rejections, rejections + misses),
+            "Accuracy": cell(*result.counts["accuracy"]),
+        }
+
+    return pd.DataFrame({"The pilot's threshold": column(check.at_threshold), "Zero": column(check)})
 
 
 def beside_paper(check: Validation) -> pd.DataFrame:
@@ -67,18 +89,21 @@ def _starred(table: pd.DataFrame) -> pd.Series:
 
 
 def gene_set_table(table: pd.DataFrame) -> pd.DataFrame:
-    """Lay out a result of `validate_gene_sets`, the most accurate first."""
-    table = table.sort_values("accuracy", ascending=False, kind="stable")
+    """Lay out a result of `validate_gene_sets`, the highest AUC first."""
+    table = table.sort_values("auc", ascending=False, kind="stable")
+    ends = table[["auc_lower", "auc_upper"]].to_numpy()
     columns = {
         "Genes found": table["found"].astype(str) + " of " + table["listed"].astype(str),
-        "Accuracy, %": _starred(table),
-        "p, against majority": table["p_majority_holm"],
         "AUC": table["auc"],
+        "95% interval": [interval(lower, upper, 2) if pd.notna(lower) else None for lower, upper in ends],
+        "p, against chance": table["p_auc_holm"],
         "Random sets' AUC": table["random_auc"],
         "p, against random": table["p_random_holm"],
         "AUC, own gamma": table["auc_tuned"],
+        "Accuracy, %": _starred(table),
+        "p, against majority": table["p_majority_holm"],
     }
-    return pd.DataFrame(columns).rename_axis("Gene set")
+    return pd.DataFrame(columns, table.index).rename_axis("Gene set")
 
 
 def unmatched(table: pd.DataFrame) -> pd.DataFrame:
@@ -92,6 +117,7 @@ def gene_set_numbers(table: pd.DataFrame) -> dict[str, Any]:
     return {
         "n_tested": (table["found"] > 0).sum(),
         "n_majority_only": table["majority_only"].sum(),
+        "n_beat_chance": table["beats_chance"].sum(),
         "n_beat_majority": (table["p_majority_holm"] <= LEVEL).sum(),
         "n_beat_random": (table["p_random_holm"] <= LEVEL).sum(),
         "best": best_set(table),

@@ -3,12 +3,14 @@
 import pandas as pd
 
 from .. import __version__
-from ..compendium.text import interval, number, p_value, percent, plain
-from ..expression.metrics import LEVEL, Performance, exact_interval
+from ..compendium.text import interval, number, percent, plain
+from ..expression.metrics import FEWEST, LEVEL, Performance, exact_interval
 from ..expression.validation import GAMMAS, Validation
 from ..io.symbols import current_symbols
 
 SMALL_CLASS = 10
+# An AUC under this is of little use, however sure it is.
+SLIGHT_AUC = 0.6
 
 
 def share(right: int, total: int) -> str:
@@ -22,29 +24,42 @@ def auc(result: Performance) -> str:
     return f"{number(result.auc, 2)} (95% interval {interval(*result.auc_interval, 2)})"
 
 
-def verdict(check: Validation, label: str, duplicates: pd.DataFrame | None, caveat: str | None = None) -> str:
-    """Say what was asked, the answer, its size, how sure it is and what could undo it."""
+def _answer(check: Validation) -> str:
     lower, upper = check.auc_interval
-    if check.p_majority <= LEVEL:
-        answer = "**Yes: its calls beat always guessing the commoner class.**"
-    elif lower > 0.5:
-        answer = (
-            "**Only in part: it ranks the new samples better than chance, but its calls were not shown "
-            "to beat always guessing the commoner class.**"
-        )
-    elif upper < 0.5:
-        answer = (
+    if check.finding == "yes":
+        slight = ", though perhaps only slightly" if lower < SLIGHT_AUC else ""
+        return f"**Yes: it ranks the new samples better than chance{slight}.**"
+    if check.finding == "no":
+        return (
             "**No: it ranks the new samples the wrong way round.** Check how each cohort codes its classes."
         )
-    elif check.auc == 1:
-        answer = (
-            "**This was not shown.** Every new sample was ranked rightly, but they are too few to be sure."
-        )
-    else:
-        answer = (
-            "**This was not shown.** That does not prove the genes useless: the data leave room for an AUC "
-            f"of up to {number(upper, 2)}."
-        )
+    if min(check.truth.sum(), (~check.truth).sum()) < FEWEST:
+        return f"**This was not shown.** No ranking can show it with fewer than {FEWEST} samples in a class."
+    return (
+        "**This was not shown.** That does not prove the genes useless: the data leave room for an AUC "
+        f"of up to {number(upper, 2)}."
+    )
+
+
+def _calls(check: Validation) -> str:
+    calls, target = check.at_threshold, check.target_sensitivity
+    (hits, positives), (rejections, negatives) = calls.counts["sensitivity"], calls.counts["specificity"]
+    aim = "" if target is None else f" for a sensitivity of {100 * target:g}%"
+    text = (
+        f"At the threshold fixed in the pilot{aim}, its sensitivity for *{plain(check.positive)}* was "
+        f"{share(hits, positives)} and its specificity {share(rejections, negatives)}."
+    )
+    if target is None and min(calls.sensitivity, calls.specificity) < 0.25:
+        text += " **The threshold did not carry over:** it misses most of one class."
+    elif target is not None and exact_interval(hits, positives)[1] < target:
+        text += " **That falls short of the target.**"
+    if target is not None and target > (known := check.pilot_truth.sum()) / (known + 1):
+        text += f" The pilot's {known} samples of that class are too few to aim so high."
+    return text
+
+
+def verdict(check: Validation, label: str, duplicates: pd.DataFrame | None, caveat: str | None = None) -> str:
+    """Say what was asked, the answer, its size, how sure it is and what could undo it."""
     cautions = [plain(caveat)] if caveat else []
     if duplicates is not None and (suspects := duplicates["independent"].nunique()):
         cautions.append(
@@ -73,10 +88,10 @@ def verdict(check: Validation, label: str, duplicates: pd.DataFrame | None, cave
         )
     return (
         f"Does a classifier built on {len(check.pilot_truth)} pilot samples predict {_task(check, label)} in "
-        f"{len(check.truth)} new ones? {answer}\n\nIt was right in {share(*check.counts['accuracy'])}, where "
-        f"always guessing scores {percent(check.majority_rate)} ({p_value(check.p_majority)}). Its AUC was "
-        f"{auc(check)}, where 0.5 is chance. Within the pilot, leave-one-out had given an accuracy of "
-        f"{percent(check.leave_one_out.accuracy)}.\n\n{' '.join(cautions)}"
+        f"{len(check.truth)} new ones? {_answer(check)} The AUC was {auc(check)}, where 0.5 is chance; "
+        f"leave-one-out in the pilot had given {number(check.leave_one_out.auc, 2)}.\n\n{_calls(check)} "
+        f"At a threshold of zero, as in Gevaert et al., its accuracy was {percent(check.accuracy)}, where "
+        f"always guessing the commoner class scores {percent(check.majority_rate)}.\n\n{' '.join(cautions)}"
     )
 
 
@@ -104,16 +119,16 @@ def gene_sets(table: pd.DataFrame, n_random: int) -> str:
     if tested.empty:
         return "No gene of any set is in both cohorts. Probes need a platform table to give them symbols."
 
-    def winners(column: str) -> str:
-        names = tested.index[tested[column] <= LEVEL]
+    def winners(won: pd.Series) -> str:
+        names = tested.index[won]
         if 0 < len(names) <= 3:
             return " and ".join(f"*{plain(name)}*" for name in names)
         return f"{len(names) or 'none'} of the {len(tested)}"
 
     text = (
-        f"With a correction for the number of sets tested, the majority rate was beaten by "
-        f"{winners('p_majority_holm')}. Random sets of the same size were beaten, in AUC, by "
-        f"{winners('p_random_holm')}."
+        f"With a correction for the number of sets tested, an AUC above chance was shown for "
+        f"{winners(tested['beats_chance'])}. Random sets of the same size were beaten by "
+        f"{winners(tested['p_random_holm'] <= LEVEL)}."
     )
     if len(tested) / (n_random + 1) > LEVEL:
         text += (
@@ -142,7 +157,9 @@ def methods(
         "cohort": "Each cohort was standardised with its own means and standard deviations, without labels",
     }
     tuning = f", chosen from {GAMMAS[0]:g} to {GAMMAS[-1]:g} by leave-one-out squared error in the pilot"
-    no_width = " (or, where that has no width, an exact bound from the smaller class)"
+    cut = "midway between the two classes' mean leave-one-out scores"
+    if (target := check.target_sensitivity) is not None:
+        cut = f"from its leave-one-out scores, for an expected sensitivity of {100 * target:g}%"
     sets = ""
     if n_sets:
         probes = ", taking for each gene the probe that varied most in the pilot" if pair.has_probes else ""
@@ -161,10 +178,13 @@ def methods(
         "least-squares support vector machine with "
         f"{'a linear' if recipe.kernel == 'linear' else 'a radial basis'} kernel (gamma "
         f"{recipe.gamma:g}{'' if check.tuning_scores is None else tuning}) was trained on the pilot, whose "
-        "leave-one-out estimate repeated selection and scaling in every fold. The primary test was a "
-        "one-sided exact binomial test of independent accuracy against the majority-class rate, at the 5% "
-        "level. Proportions have Clopper-Pearson 95% intervals and the area under the ROC curve (AUC) "
-        f"DeLong's, on the logit scale{no_width}. The AUC was compared with that of models rebuilt on "
+        "leave-one-out estimate repeated selection and scaling in every fold. The primary measure was the "
+        "area under the ROC curve (AUC) in the independent cohort, taken to show discrimination if its 95% "
+        "interval lay above 0.5. The interval was DeLong's, on the logit scale, widened where needed to an "
+        "exact binomial bound from the smaller class, and to 0.5 unless a two-sided Wilcoxon rank-sum test "
+        f"was significant at 5%. The threshold was fixed in the pilot, {cut}; calls at a threshold of zero "
+        "are also reported. Proportions have Clopper-Pearson 95% intervals. The AUC was compared with that "
+        "of models rebuilt on "
         f"{n_permutations:,} permutations of the pilot's labels. {sets}Analyses used "
         f"markercheck {__version__} with seed {seed}."
     )
