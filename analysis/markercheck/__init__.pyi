@@ -30,9 +30,10 @@ from .io.scans import read_scans as read_scans
 from .io.simulate import simulate_cohort as simulate_cohort
 from .io.simulate import simulate_table as simulate_table
 from .io.symbols import current_symbols as current_symbols
+from .shuffle.adjustment import adjust_for_record as adjust_for_record
+from .shuffle.primary import primary_test as primary_test
 from .shuffle.schemes import shuffled as shuffled
 from .shuffle.test import ShuffleTest as ShuffleTest
-from .shuffle.test import primary_test as primary_test
 from .shuffle.test import shuffle_test as shuffle_test
 from .studies.added_value import AddedValue as AddedValue
 from .studies.external import external_gene_sets as external_gene_sets

@@ -101,7 +101,7 @@ def place_knots(values: np.ndarray, count: int) -> np.ndarray:
     distinct, patients = np.unique(values[~np.isnan(values)], return_counts=True)
     if len(distinct) < count:
         return np.arange(count) + np.max(distinct, initial=0)  # Past every value, so the line stays straight.
-    edge, steps = 0.1 if count == 3 else 0.05, np.arange(count)
+    edge, steps = 0.1 if count == 3 else min(0.05, 0.3 / count), np.arange(count)
     places = patients.cumsum().searchsorted(np.linspace(edge, 1 - edge, count) * patients.sum() - 1e-9)
     return distinct[np.minimum(np.maximum.accumulate(places - steps), len(distinct) - count) + steps]
 

@@ -76,6 +76,17 @@ def deal(deck: Deck, index: int, source: Array, design: Array) -> None:
 
 
 @entry
+def deal_back(deck: Deck, first: int, group: int, rows: Array, source: Array, out: Array) -> None:
+    """Move `rows` to meet the columns as `deal` would move those; `out` is by row, shuffle and patient."""
+    for k in range(out.shape[1]):
+        permute(deck, first + k, group, source)
+        for row in range(len(rows)):
+            values, moved = rows[row], out[row, k]
+            for i in range(len(source)):
+                store(moved, load(source, i), load(values, i))
+
+
+@entry
 def run_shuffles(
     statistic: int,
     first: int,

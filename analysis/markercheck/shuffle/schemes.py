@@ -10,11 +10,11 @@ from ..errors import InputError, check_choice, check_count
 from ..parallel import single_threaded
 from ..survival.problem import Problem, Seed, as_seed, prepare
 from .kernels import Deck, deal, permute
+from .regression import fitted_values, new_directions
 
 SCHEMES = ("rows", "columns", "residuals")
 DEFAULT_SCHEME = "rows"
 FEWEST_MOVERS = 10
-_FILLINGS = 40
 
 
 def new_deck(problem: Problem, shuffle: Variables, scheme: str, seed: int) -> Deck:
@@ -26,11 +26,7 @@ def new_deck(problem: Problem, shuffle: Variables, scheme: str, seed: int) -> De
     columns = np.flatnonzero(moves)
     # Where an unshuffled value is missing, a marker that merely tracks it would seem to add to it.
     movers = np.flatnonzero(~np.isnan(problem.raw[~moves]).any(axis=0))
-    if len(movers) < min(len(problem.order), FEWEST_MOVERS):
-        raise InputError(
-            f"Only {len(movers)} patients have every unshuffled variable, and only they can be shuffled. "
-            "Do without the variables that are mostly missing."
-        )
+    check_movers(len(movers), len(problem.order))
     starts = np.unique(np.searchsorted(movers, problem.sets.starts))
     # The levels of one categorical variable always move together.
     owners = problem.cohort.design.variables[columns]
@@ -38,35 +34,22 @@ def new_deck(problem: Problem, shuffle: Variables, scheme: str, seed: int) -> De
     moving, staying, inflation = problem.raw[columns], np.zeros((0, 0)), 1.0
     if scheme == "residuals" and not moves.all():
         staying = moving.copy()
-        staying[:, movers], inflation = _explained(moving[:, movers], problem.raw[~moves][:, movers], starts)
+        with single_threaded():
+            basis = new_directions(problem.raw[~moves][:, movers], np.zeros((0, len(movers))), starts)
+            staying[:, movers] = fitted_values(moving[:, movers], basis, starts)
+        free = len(movers) - len(starts) + 1
+        inflation = float(np.sqrt(free / (free - len(basis))))
         moving = (moving - staying) * inflation
     return Deck(seed, movers, starts, columns, groups, moving, staying, inflation)
 
 
-def _explained(values: np.ndarray, fixed: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, float]:
-    """Regress each row of `values`, where it is known, on the unshuffled columns and the strata.
-
-    Gives the fitted values, and the factor that restores to the residuals the spread that fitting took.
-    """
-    sizes, gaps = np.diff(starts), np.isnan(values)
-
-    def stratum_means(x: np.ndarray) -> np.ndarray:
-        return np.repeat(np.add.reduceat(x, starts[:-1], axis=1) / sizes, sizes, axis=1)
-
-    fitted, free = np.zeros_like(values), values.shape[1] - len(sizes)
-    with single_threaded():
-        _, strengths, basis = np.linalg.svd(fixed - stratum_means(fixed), full_matrices=False)
-        basis = basis[strengths > 1e-9 * strengths[0]]
-        # Filling gaps with the last fit converges on the regression of the known values alone.
-        for _ in range(_FILLINGS if gaps.any() else 1):
-            filled = np.where(gaps, fitted, values)
-            fitted = stratum_means(filled) + filled @ basis.T @ basis
-    if len(basis) > free / 2:
+def check_movers(count: int, patients: int) -> None:
+    """Refuse a cohort in which gaps leave too few patients to shuffle."""
+    if count < min(patients, FEWEST_MOVERS):
         raise InputError(
-            f"{len(basis):,} unshuffled columns are too many for {values.shape[1]:,} patients, so the "
-            "markers' residuals cannot be estimated. Use fewer clinical variables, or fewer strata."
+            f"Only {count} patients have every unshuffled variable, and only they can be shuffled. "
+            "Do without the variables that are mostly missing."
         )
-    return fitted, float(np.sqrt(free / (free - len(basis))))
 
 
 def keep_columns(deck: Deck, kept: np.ndarray) -> Deck:

@@ -4,95 +4,110 @@ No model is fitted to the markers, so there may be any number of them.
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ..errors import InputError
 from ..parallel import single_threaded
-from ..survival.kernels.algebra import Array, multiply
-from ..survival.kernels.compiler import entry
-from ..survival.kernels.lanes import WIDTH, new_lanes
-from .kernels import ACTUAL, Deck, permute
+from .kernels import ACTUAL, Deck, deal_back
+from .regression import group_means
 
-# The adaptive score's priors, as variances of a marker's expected z-score. They were fixed on
-# exploratory simulations, and affect only power: the shuffles make any choice valid.
-_ONE_STRONG = 9.0
-_ALL_WEAK = 3.0  # Divided by the square root of the number of markers.
+# The adaptive score's priors. They affect only power: the shuffles make any choice valid.
+_ONE_STRONG = 9.0  # The variance of a strong marker's expected z-score.
+_ALL_WEAK = 3.0  # The same for weak markers, before it is shared out among them.
+_STEADY_OR_EARLY = np.array([0.75, 0.25])
 _RIDGE = 5.0  # Times markers per patient: the fewer patients, the less their correlations are trusted.
-
-
-@entry
-def _fill_scores(
-    first: int, deck: Deck, squares: Array, outcome: Array, work: Array, source: Array, out: Array
-) -> None:
-    """Give each column's squared z-score in WIDTH shuffles, moving the outcome instead of the columns."""
-    start, count = 0, len(deck.groups)
-    while start < count:
-        end = start + 1
-        while end < count and deck.groups[end] == deck.groups[start]:
-            end += 1
-        for lane in range(WIDTH):
-            permute(deck, first + lane, deck.groups[start], source)
-            for i in range(len(source)):
-                row = i if first + lane == ACTUAL else source[i]
-                work[0, row, lane], work[1, row, lane] = outcome[0, i], outcome[1, i]
-        multiply(deck.moving[start:end], work[0], out[0, start:])
-        multiply(squares[start:end], work[1], out[1, start:])
-        start = end
-    for j in range(count):
-        for lane in range(WIDTH):
-            out[0, j, lane] = out[0, j, lane] ** 2 / max(out[1, j, lane], 1e-12)
 
 
 @dataclass(frozen=True, eq=False)
 class ScoreScorer:
-    """Scores shuffles by the mean squared z-score, or by the adaptive score."""
+    """Scores shuffles by pooling squared z-scores: one for each column and each kind of residual."""
 
     deck: Deck
     squares: np.ndarray
-    outcome: np.ndarray  # Each patient's martingale residual, and their expected events.
-    adaptive: bool
+    actual: np.ndarray  # A row for each kind of residual, then a row for the variance of each.
+    dealt: np.ndarray  # The same, as the shuffles see them.
+    pool: Callable[[np.ndarray], np.ndarray]
+    block = 64  # Products of one shape round in one way, however the shuffles are shared out.
 
     def __call__(self, indices: range) -> tuple[np.ndarray, np.ndarray]:
-        columns, n = self.squares.shape
-        work, out = (new_lanes(2 * rows).reshape(2, rows, WIDTH) for rows in (n, columns))
-        source, values = np.zeros(n, np.int64), []
-        for first in indices[::WIDTH]:
-            _fill_scores(first, self.deck, self.squares, self.outcome, work, source, out)
-            # Shuffled residuals regain some overlap with the clinical block, which the actual ones lack.
-            squared = out[0] * (1 if first == ACTUAL else self.deck.inflation**2)
-            values.append(_log_bayes_factor(squared) if self.adaptive else squared.mean(axis=0))
+        with single_threaded():
+            values = [self.pool(self._squared_z(first)) for first in indices[:: self.block]]
         return np.concatenate(values)[: len(indices)], np.zeros(len(indices), bool)
 
+    def _squared_z(self, first: int) -> np.ndarray:
+        """Give an array by kind, shuffle and column. Moving the outcome is cheaper than moving the columns."""
+        groups, n = self.deck.groups, self.squares.shape[1]
+        rows = self.actual if first == ACTUAL else np.empty((len(self.dealt), self.block, n))
+        residuals, variances = rows.reshape(2, -1, n)
+        z, spread = np.empty((2, len(residuals), len(groups)))
+        edges = [0, *np.flatnonzero(np.diff(groups)) + 1, len(groups)]
+        for together in map(slice, edges, edges[1:]):
+            if first != ACTUAL:
+                deal_back(self.deck, first, groups[together.start], self.dealt, np.empty(n, np.int64), rows)
+            np.matmul(residuals, self.deck.moving[together].T, out=z[:, together])
+            np.matmul(variances, self.squares[together].T, out=spread[:, together])
+        z *= z
+        z /= np.maximum(spread, 1e-12, out=spread)
+        return z.reshape(len(self.dealt) // 2, -1, len(groups))
 
-def _log_bayes_factor(squared: np.ndarray) -> np.ndarray:
-    """Add the evidence that every marker matters a little to the evidence that one matters a lot."""
 
-    def evidence(variance: float) -> np.ndarray:
-        return (squared * variance / (1 + variance) - math.log1p(variance)) / 2
-
-    dense = evidence(_ALL_WEAK / math.sqrt(len(squared))).sum(axis=0)
-    each = evidence(_ONE_STRONG)
-    top = each.max(axis=0)
-    return np.logaddexp(dense, top + np.log(np.exp(each - top).mean(axis=0)))
-
-
-def new_score_scorer(deck: Deck, event: np.ndarray, residual: np.ndarray, adaptive: bool) -> ScoreScorer:
-    """Standardise the shuffled columns; the adaptive score also partly decorrelates them."""
+def _standardised(deck: Deck) -> Deck:
     columns = np.nan_to_num(deck.moving)
-    spread = np.sqrt(np.square(columns).mean(axis=1))
+    spread = np.sqrt(np.einsum("ji,ji->j", columns, columns) / columns.shape[1])
     varies = spread > 1e-8
     if not varies.any():
         raise InputError("The shuffled variables are constant, or only repeat the unshuffled ones.")
-    columns = columns[varies] / spread[varies, None]
-    if adaptive:
-        # Otherwise a factor that all markers share would drown a signal in their differences.
-        count, n = columns.shape
-        with single_threaded():
-            left, strengths, right = np.linalg.svd(columns / math.sqrt(n), full_matrices=False)
-            columns = (
-                left * (strengths / np.sqrt(strengths**2 + 1 + _RIDGE * count / n)) @ right * math.sqrt(n)
-            )
-    deck = deck._replace(moving=columns, groups=deck.groups[varies], staying=np.zeros((0, 0)))
-    return ScoreScorer(deck, np.square(columns), np.array([residual, event - residual]), adaptive)
+    return deck._replace(moving=columns[varies] / spread[varies, None], groups=deck.groups[varies])
+
+
+def global_scorer(deck: Deck, event: np.ndarray, residual: np.ndarray) -> ScoreScorer:
+    """Score by the mean squared z-score, with each patient's expected events as their variance."""
+    deck, expected = _standardised(deck), event - residual
+    # Shuffled residuals regain some overlap with the clinical block, which the actual ones lack.
+    rows = np.array([residual, expected]), np.array([residual * deck.inflation, expected])
+    return ScoreScorer(deck, np.square(deck.moving), *rows, partial(np.mean, axis=(0, 2)))
+
+
+def adaptive_scorer(
+    deck: Deck, residuals: np.ndarray, starts: np.ndarray, stretch: np.ndarray
+) -> ScoreScorer:
+    """Score by the adaptive score, from plain and early residuals in groups that begin at `starts`.
+
+    `stretch` restores to each patient's markers the spread that regressing them took.
+    """
+    deck = _standardised(deck)
+    with single_threaded():
+        columns, weights = _decorrelated(deck.moving)
+    columns *= stretch
+    # A patient's own square keeps one carrier from deciding; the group's keeps a few quiet ones from it.
+    variances = (residuals**2 + group_means(residuals**2, starts)) / 2
+    unstretched = np.divide(residuals, stretch, out=np.zeros_like(residuals), where=stretch > 0)
+    weak = _ALL_WEAK * weights.sum() / np.linalg.norm(weights) / len(columns)
+    rows = np.vstack([unstretched, variances]), np.vstack([residuals, variances])
+    return ScoreScorer(
+        deck._replace(moving=columns), np.square(columns), *rows, partial(_evidence, weak=weak)
+    )
+
+
+def _decorrelated(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Shrink what the markers share, lest it drown a signal in their differences; give the variances left."""
+    count, n = columns.shape
+    variances, axes = np.linalg.eigh((columns @ columns.T if count <= n else columns.T @ columns) / n)
+    damped = variances + 1 + _RIDGE * count / n
+    shrink = axes / np.sqrt(damped) @ axes.T
+    return shrink @ columns if count <= n else columns @ shrink, variances / damped
+
+
+def _evidence(squared: np.ndarray, weak: float) -> np.ndarray:
+    """Add Bayes factors, on the log scale: every marker matters a little or one a lot, steadily or early."""
+    count, gain = squared.shape[2], _ONE_STRONG / (1 + _ONE_STRONG) / 2
+    dense = (squared.sum(axis=2) * weak / (1 + weak) - count * math.log1p(weak)) / 2
+    squared *= gain
+    top = squared.max(axis=2)
+    squared -= top[..., None]
+    sparse = top + np.log(np.exp(squared, out=squared).mean(axis=2)) - math.log1p(_ONE_STRONG) / 2
+    return np.logaddexp.reduce(np.logaddexp(dense, sparse) + np.log(_STEADY_OR_EARLY)[:, None])

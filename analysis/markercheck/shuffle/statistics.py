@@ -16,10 +16,11 @@ from ..survival.kernels.newton import FLAT, Solver, evaluate, maximise, new_solv
 from ..survival.kernels.path import new_path
 from ..survival.lasso import FOLDS, lasso_select, penalised_columns, penalty_folds
 from ..survival.problem import Problem, check_fittable, new_folds
+from ..survival.residuals import martingale_residuals
 from . import kernels
 from .kernels import ACTUAL, Deck, Reference, run_shuffles
 from .schemes import draw_cohort
-from .scores import new_score_scorer
+from .scores import adaptive_scorer, global_scorer
 
 Statistic = str | Callable[[Cohort], float]
 Scores = tuple[np.ndarray, np.ndarray]  # Each shuffle's value, and whether its fit was troubled.
@@ -111,8 +112,11 @@ def new_scorer(
         if selecting:
             raise InputError("A score statistic fits no markers, so it takes no selection.")
         check_fittable(problem, fixed)
-        residual = _fit_fixed(problem, fixed)[1].state.residual
-        return new_score_scorer(deck, problem.sets.event, residual, adaptive=statistic != "score")
+        state = _fit_fixed(problem, fixed)[1].state
+        if statistic == "score":
+            return global_scorer(deck, problem.sets.event, state.residual)
+        residuals = martingale_residuals(cohort, problem.unsorted(state.risk))[:, problem.order]
+        return adaptive_scorer(deck, residuals, problem.sets.starts, np.full(len(cohort), deck.inflation))
     lasso, reference = None, Reference(np.zeros(len(fixed)), np.zeros((0, 0)))
     if selecting or statistic == "cv-likelihood":
         lasso = penalised_columns(problem, unpenalised), penalty_folds(problem, deck.seed)

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from time import perf_counter
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -20,9 +19,6 @@ from .statistics import FunctionScorer, Scorer, Scores, Statistic, new_scorer
 
 SELECTIONS = (None, "lasso", "lasso-once")
 MAX_SHUFFLES = 100_000_000
-
-# The report's one test, fixed in advance; the book's calibration and power studies give the reasons.
-PRIMARY_STATISTIC, PRIMARY_SCHEME = "adaptive-score", "residuals"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -129,7 +125,7 @@ def shuffle_test(
         likelihood, "cv-concordance" the c-index corrected by one ten-fold cross-validation,
         and "cv-likelihood" the most that the LASSO gains in cross-validated likelihood. "score" is the
         shuffled columns' mean squared z-score, in the manner of Goeman's global test, and
-        "adaptive-score" is described under `primary_test`. A function takes a `Cohort`.
+        "adaptive-score" pools z-scores as `primary_test` does, but takes the terms and the scheme as given. A function takes a `Cohort`.
     ties : {"breslow", "efron"}
     n_shuffles : int
     stop_after : int, optional
@@ -143,10 +139,7 @@ def shuffle_test(
         The address of a Dask scheduler, whose workers then receive the data and do the shuffles.
     """
     check_choice("selection", selection, SELECTIONS)
-    check_count("n_shuffles", n_shuffles, 1, MAX_SHUFFLES)
-    if stop_after is not None:
-        check_count("stop_after", stop_after, 1, MAX_SHUFFLES)
-    count_workers(n_jobs)
+    check_shuffling(n_shuffles, stop_after, n_jobs)
     seed, problem = as_seed(rng), prepare(cohort, ties)
     deck = new_deck(problem, shuffle, scheme, seed)
     if selection == "lasso-once":
@@ -159,7 +152,27 @@ def shuffle_test(
         deck = keep_columns(deck, chosen.coefficients.index.isin(chosen.cohort.design.columns))
         unpenalised = None
     scorer = new_scorer(statistic, problem, deck, selection == "lasso", unpenalised, ties)
+    name = statistic if isinstance(statistic, str) else getattr(statistic, "__name__", "a function")
+    return monte_carlo(scorer, (name, scheme, selection), n_shuffles, stop_after, n_jobs, scheduler)
 
+
+def check_shuffling(n_shuffles: int, stop_after: int | None, n_jobs: int) -> None:
+    """Refuse impossible settings before any work is done."""
+    check_count("n_shuffles", n_shuffles, 1, MAX_SHUFFLES)
+    if stop_after is not None:
+        check_count("stop_after", stop_after, 1, MAX_SHUFFLES)
+    count_workers(n_jobs)
+
+
+def monte_carlo(
+    scorer: Scorer,
+    labels: tuple[str, str, str | None],
+    n_shuffles: int,
+    stop_after: int | None,
+    n_jobs: int,
+    scheduler: str | None,
+) -> ShuffleTest:
+    """Score the actual data and the shuffles, and count. `labels` are the statistic, scheme and selection."""
     actual = float(scorer(range(ACTUAL, 0))[0][0])
     if not np.isfinite(actual):
         raise InputError(f"The statistic is {actual} for the actual data, which may have too few events.")
@@ -167,10 +180,7 @@ def shuffle_test(
     bar = actual - 1e-10 * abs(actual)
     values, troubled = _draw_null(scorer, bar, n_shuffles, stop_after, n_jobs, scheduler)
     n_extreme = int(np.count_nonzero(~(values < bar)))
-    name = statistic if isinstance(statistic, str) else getattr(statistic, "__name__", "a function")
-    return ShuffleTest(
-        actual, values, n_extreme, int(troubled.sum()), n_extreme == stop_after, name, scheme, selection
-    )
+    return ShuffleTest(actual, values, n_extreme, int(troubled.sum()), n_extreme == stop_after, *labels)
 
 
 def _draw_null(
@@ -186,13 +196,17 @@ def _draw_null(
     compiled = not isinstance(scorer, FunctionScorer)
     # Threads start at once; processes and clusters must first earn back their start-up.
     warm_seconds, batch_seconds = (0.01, 0.05) if compiled and scheduler is None else (1.0, 0.5)
+
+    def whole_blocks(count: int) -> int:
+        return count + -count % getattr(scorer, "block", 1)
+
     done, needed, spent, batch = 0, stop_after or np.inf, 0.0, 0
     while done < n_shuffles:
         # Until the pace is known, and whenever the test may stop, go a little at a time.
         cautious = max(done // (8 if spent > 5e-4 * done else 2), int(min(needed, 4)))
         stride = n_shuffles if batch and stop_after is None else cautious
-        end = min(done + stride, n_shuffles)
-        size = min(batch, -(done - end) // 8 + 1) if batch else end - done
+        end = min(done + whole_blocks(stride), n_shuffles)
+        size = whole_blocks(min(batch, -(done - end) // 8 + 1) if batch else end - done)
         batches = [range(start, min(start + size, end)) for start in range(done, end, size)]
         started = perf_counter()
         scored = run_tasks(
@@ -215,15 +229,3 @@ def _draw_null(
             needed -= len(reached)
         done = end
     return values[:done].copy() if stop_after else values, troubled[:done]
-
-
-def primary_test(cohort: Cohort, **options: Any) -> ShuffleTest:
-    """Run the one test on which a report's verdict rests: do the markers add to the clinical block?
-
-    Each marker, less what the clinical block explains of it, gets a z-score against the clinical
-    model's martingale residuals. The adaptive score adds two approximate Bayes factors from these:
-    that one marker matters a lot, and that all matter a little. Shuffling residuals gives the p-value.
-
-    Takes `ties`, `n_shuffles`, `stop_after`, `rng`, `n_jobs` and `scheduler`, as `shuffle_test` does.
-    """
-    return shuffle_test(cohort, "molecular", scheme=PRIMARY_SCHEME, statistic=PRIMARY_STATISTIC, **options)

@@ -7,8 +7,9 @@ from ..cohort import Cohort
 from ..survival.cox import fit_cox
 from ..survival.cross_validation import cross_validate
 from ..survival.lasso import lasso_select
+from .primary import primary_test
 from .schemes import shuffled
-from .test import primary_test, shuffle_test
+from .test import shuffle_test
 
 
 def warm_up() -> None:

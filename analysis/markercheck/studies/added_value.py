@@ -9,7 +9,8 @@ import numpy as np
 
 from ..cohort import Cohort
 from ..errors import InputError, check_count
-from ..shuffle.test import ShuffleTest, primary_test, shuffle_test
+from ..shuffle.primary import primary_test
+from ..shuffle.test import ShuffleTest, shuffle_test
 from ..survival.cox import fit_cox
 from ..survival.cross_validation import CrossValidation, cross_validate
 from ..survival.curves import check_horizon

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import special
 
 from ..shuffle.schemes import SCHEMES
-from .simulation import CLASSICAL, LEVEL, PRIMARY, TESTS, Settings, Simulation
+from .simulation import CLASSICAL, LEVEL, PRIMARY, TESTS, Settings, Simulation, Test
 
 SELECTIONS = {"No selection": None, "Selection once": "lasso-once", "Selection repeated": "lasso"}
 POOLED = "All together"
@@ -28,9 +28,9 @@ def null_scenarios(n_patients: int = 100, n_markers: int = 10) -> dict[str, Sett
     return {name: {**base, **change} for name, change in changes.items()}
 
 
-def null_tests() -> dict[str, Settings | None]:
+def null_tests() -> dict[str, Test]:
     """Give the c-index test by every selection and scheme, the primary test, and its cheap rivals."""
-    tests: dict[str, Settings | None] = {
+    tests: dict[str, Test] = {
         f"{words}, {scheme}": {"scheme": scheme, "selection": selection}
         for words, selection in SELECTIONS.items()
         for scheme in SCHEMES

@@ -1,6 +1,6 @@
 """Runs tests on many simulated cohorts, and counts how often each is significant."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,21 +15,24 @@ from ..errors import InputError, check_count
 from ..expression.metrics import LEVEL, exact_interval
 from ..io.simulate import simulate_cohort
 from ..parallel import run_tasks
-from ..shuffle.test import PRIMARY_SCHEME, PRIMARY_STATISTIC, shuffle_test
+from ..shuffle.primary import primary_test
+from ..shuffle.test import ShuffleTest, shuffle_test
 from ..survival.cox import likelihood_ratio_test
 from ..survival.problem import Seed, as_seed
 
 Settings = Mapping[str, Any]
+# Options of shuffle_test, a function like primary_test, or None for the likelihood-ratio test.
+Test = Settings | Callable[..., ShuffleTest] | None
+Scenario = Settings | Callable[..., Cohort]
 
 PRIMARY, PAPER, CLASSICAL = "Primary test", "C-index (the paper's test)", "Classical likelihood ratio"
-# Options of shuffle_test. None stands for the likelihood-ratio test, which needs no shuffles.
-TESTS: dict[str, Settings | None] = {
+TESTS: dict[str, Test] = {
     PAPER: {"scheme": "columns"},
     "Likelihood": {"scheme": "residuals", "statistic": "likelihood"},
     "Cross-validated likelihood": {"scheme": "residuals", "statistic": "cv-likelihood"},
     CLASSICAL: None,
     "Global score": {"scheme": "residuals", "statistic": "score"},
-    PRIMARY: {"scheme": PRIMARY_SCHEME, "statistic": PRIMARY_STATISTIC},
+    PRIMARY: primary_test,
 }
 _COHORTS_PER_TASK = 20
 
@@ -72,8 +75,8 @@ def as_grid(cells: pd.Series) -> pd.DataFrame:
 
 
 def simulate_tests(
-    scenarios: Mapping[str, Settings],
-    tests: Mapping[str, Settings | None],
+    scenarios: Mapping[str, Scenario],
+    tests: Mapping[str, Test],
     *,
     n_cohorts: int = 1000,
     n_shuffles: int = 99,
@@ -86,9 +89,10 @@ def simulate_tests(
     Parameters
     ----------
     scenarios : dict
-        Options of `simulate_cohort`, by name. A cohort depends only on these, the name, its number and `rng`.
+        Options of `simulate_cohort`, by name, or a function that takes `rng` and gives a cohort. A cohort
+        depends only on these, the name, its number and `rng`.
     tests : dict
-        Options of `shuffle_test`, by name; None is the classical likelihood-ratio test.
+        Options of `shuffle_test`, by name, or `primary_test` itself. None is the likelihood-ratio test.
     n_cohorts : int
         Cohorts in each scenario.
     n_shuffles : int
@@ -120,8 +124,8 @@ def simulate_tests(
 
 
 def _test_cohorts(
-    scenarios: Mapping[str, Settings],
-    tests: Mapping[str, Settings | None],
+    scenarios: Mapping[str, Scenario],
+    tests: Mapping[str, Test],
     shuffling: Settings,
     seed: int,
     cohorts: list[tuple[str, int]],
@@ -129,16 +133,17 @@ def _test_cohorts(
     rows = []
     for scenario, number in cohorts:
         generator = np.random.default_rng([seed, crc32(str(scenario).encode()), number])
-        cohort = simulate_cohort(**scenarios[scenario], rng=generator)
+        make = scenarios[scenario]
+        cohort = make(rng=generator) if callable(make) else simulate_cohort(**make, rng=generator)
         options = {**shuffling, "rng": as_seed(generator)}
         rows.append([_pvalue(cohort, test, options) for test in tests.values()])
     return rows
 
 
-def _pvalue(cohort: Cohort, test: Settings | None, options: Settings) -> float | InputError:
+def _pvalue(cohort: Cohort, test: Test, options: Settings) -> float | InputError:
     try:
-        return (
-            likelihood_ratio_test(cohort) if test is None else shuffle_test(cohort, **test, **options)
-        ).pvalue
+        if test is None:
+            return likelihood_ratio_test(cohort).pvalue
+        return (test if callable(test) else partial(shuffle_test, **test))(cohort, **options).pvalue
     except InputError as refusal:
         return refusal.with_traceback(None)

@@ -1,0 +1,183 @@
+"""Takes out of the markers, and out of the outcome, all that the clinical record explains of them.
+
+The clinical model need not be right. A marker can fool the test only through a pattern in the record that
+is in both the marker and the outcome, and yet is too faint or too intricate to be found in either.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy import special
+
+from ..cohort import Cohort
+from ..errors import InputError
+from ..parallel import single_threaded
+from ..survival.cox import CoxFit, fit_cox
+from ..survival.curves import stratum_rows
+from ..survival.residuals import martingale_residuals
+from ..survival.sound_terms import every_level, sound_terms
+from ..terms import normal_scores, place_knots, spline_columns
+from .regression import fitted_values, new_directions
+from .schemes import check_movers
+
+_GROUP_SIZE, _MOST_GROUPS = 60, 8
+_PATIENTS_PER_PATTERN, _MOST_PATTERNS = 5, 300  # Limits on the columns that patterns may add.
+_MOST_PAIRED = 12
+_MARKER_LEVEL, _OUTCOME_LEVEL = 0.05, 0.02  # A pattern is taken out if chance would match it less often.
+_FEWEST_CARRIERS = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Adjustment:
+    """What the primary test works on. Every array has a column for each of `patients`.
+
+    Attributes
+    ----------
+    patients : ndarray of int
+        The positions of the patients with a full clinical record, group by group.
+    starts : ndarray of int
+        Where each group begins among them, then their number. A group shares a stratum and a level of risk.
+    basis : ndarray
+        Orthonormal rows for the clinical terms, and for the curves and pairs that were found to matter.
+    markers : ndarray
+        Each molecular column, less its regression on the groups and the basis; zero where it is missing.
+    outcomes : ndarray
+        The clinical model's martingale residuals, plain and early, less the same regression.
+    """
+
+    patients: np.ndarray
+    starts: np.ndarray
+    basis: np.ndarray
+    markers: np.ndarray
+    outcomes: np.ndarray
+
+    @property
+    def groups(self) -> np.ndarray:
+        """Each patient's group, numbered from zero."""
+        return np.repeat(np.arange(len(self.starts) - 1), np.diff(self.starts))
+
+
+def adjust_for_record(cohort: Cohort, ties: str = "breslow") -> Adjustment:
+    """Prepare a cohort as `primary_test` does; the book's chapter on real records gives every step.
+
+    Parameters
+    ----------
+    cohort : Cohort
+    ties : {"breslow", "efron"}
+        For the clinical model.
+    """
+    cohort = every_level(sound_terms(cohort))
+    if not cohort.molecular:
+        raise InputError("There is nothing to shuffle: the cohort has no molecular variable.")
+    fit = fit_cox(cohort.select("clinical"), ties)
+    patients, starts = _risk_groups(cohort, fit.risk)
+    markers = cohort.design.matrix.T[cohort.column_mask("molecular")][:, patients]
+    outcomes = martingale_residuals(cohort, fit.risk)[:, patients]
+    with single_threaded():
+        variables = _clinical_variables(fit, patients)
+        fixed = np.vstack([fit.cohort.design.matrix[patients].T, *(_curve(each, 3) for each in variables)])
+        basis = new_directions(fixed, np.zeros((0, len(patients))), starts)
+        left = _unexplained(markers, basis, starts)
+        basis = _with_patterns(
+            variables, _guides(left), _unexplained(outcomes[:1], basis, starts), basis, starts
+        )
+        return Adjustment(
+            patients, starts, basis, *(_unexplained(x, basis, starts) for x in (markers, outcomes))
+        )
+
+
+def _risk_groups(cohort: Cohort, risk: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Cut each stratum at quantiles of risk, so that noise which grows with risk stays where it is."""
+    group, known = np.full(len(cohort), -1), cohort.has_clinical_record
+    check_movers(known.sum(), len(cohort))
+    for rows in stratum_rows(cohort.strata, len(cohort)):
+        if len(rows := rows[known[rows]]):
+            count = np.clip(len(rows) // _GROUP_SIZE, 1, _MOST_GROUPS)
+            cuts = np.quantile(risk[rows], np.arange(1, count) / count, method="lower")
+            # The margin keeps equal risks together, however rounding treated them.
+            group[rows] = group.max() + 1 + np.searchsorted(cuts + 1e-6, risk[rows])
+    patients = np.lexsort((cohort.event, cohort.time, group))[np.count_nonzero(~known) :]
+    return patients, np.append(np.unique(group[patients], return_index=True)[1], len(patients))
+
+
+def _clinical_variables(fit: CoxFit, patients: np.ndarray) -> list[np.ndarray]:
+    """Give each as rows, of its levels or its normal scores. Those that move the risk most come first."""
+    encoder, design = fit.cohort.encoder, fit.cohort.design
+    found = []
+    for name, values in zip(encoder.names, encoder.training[:, None, patients], strict=True):
+        own = design.variables == name
+        columns = design.matrix[patients][:, own]
+        rows = columns.T if name in encoder.levels else normal_scores(np.sort(values), values)
+        found.append((np.std(columns @ fit.coefficients.to_numpy()[own]), rows))
+    return [rows for _, rows in sorted(found, key=lambda pair: -pair[0]) if len(rows)]
+
+
+def _curve(variable: np.ndarray, knots: int) -> np.ndarray:
+    """Give a spline of a numeric variable; levels, and a request for two knots, leave it as it is."""
+    knots = min(knots, len(np.unique(variable)))
+    return spline_columns(variable[0], place_knots(variable[0], knots)) if knots > 2 else variable
+
+
+def _patterns(variables: list[np.ndarray], room: int) -> Iterator[np.ndarray]:
+    """Yield curves of one variable and surfaces of two, from coarse to fine."""
+    for alone, paired in ((5, 2), (0, 4), (12, 7), (30, 0)):
+        for variable in variables:
+            if 0 < alone < room and len(curve := _curve(variable, alone)) > max(len(variable), 2):
+                yield curve
+        curves = [_curve(variable, paired) for variable in variables[: _MOST_PAIRED * (paired > 0)]]
+        for (one, a), (other, b) in combinations(zip(variables, curves, strict=False), 2):
+            if (paired == 2 or len(a) * len(b) > len(one) * len(other)) and len(a) * len(b) <= room:
+                yield np.vstack([a, b, *(row * b for row in a)])
+
+
+def _unexplained(values: np.ndarray, basis: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Give residuals, which are exactly zero where a value is missing or a whole row is explained."""
+    known = ~np.isnan(values)
+    values = values - np.nansum(values, axis=1, keepdims=True) / np.maximum(
+        known.sum(axis=1, keepdims=True), 1
+    )
+    left = np.where(known, values - fitted_values(values, basis, starts), 0)
+    left[np.square(left).sum(axis=1) <= 1e-10 * np.nansum(np.square(values), axis=1)] = 0
+    return left
+
+
+def _guides(markers: np.ndarray) -> np.ndarray:
+    """Give the rows in which to look for patterns: each marker, and the factor that they most share.
+
+    A handful of carriers would match many a pattern by chance, so their markers are left out.
+    """
+    squares = np.square(markers)
+    totals = squares.sum(axis=1)
+    common = totals**2 > _FEWEST_CARRIERS * np.square(squares).sum(axis=1)
+    rows = markers[common] / np.sqrt(totals[common, None])
+    if len(rows) < 2:
+        return rows
+    if len(rows) > rows.shape[1]:
+        return np.vstack([rows, np.linalg.eigh(rows.T @ rows)[1][:, -1]])
+    return np.vstack([rows, np.linalg.eigh(rows @ rows.T)[1][:, -1] @ rows])
+
+
+def _with_patterns(
+    variables: list[np.ndarray],
+    guides: np.ndarray,
+    outcome: np.ndarray,
+    basis: np.ndarray,
+    starts: np.ndarray,
+) -> np.ndarray:
+    """Add each pattern that an F test finds in the outcome or in any guide, while there is room."""
+    free = basis.shape[1] - len(starts) + 1
+    most = min(len(basis) + min(free // _PATIENTS_PER_PATTERN, _MOST_PATTERNS), free // 2)
+    rows = np.vstack([outcome, guides])
+    levels = np.append(_OUTCOME_LEVEL, np.full(len(guides), _MARKER_LEVEL / max(len(guides), 1)))
+    remaining = np.square(rows).sum(axis=1)
+    for pattern in _patterns(variables, most - len(basis)):
+        new = new_directions(pattern, basis, starts)
+        if 0 < len(new) <= most - len(basis):
+            explained = np.square(rows @ new.T).sum(axis=1)
+            shape = len(new) / 2, (free - len(basis) - len(new)) / 2
+            bars = special.betainccinv(*shape, levels[:2])[np.minimum(np.arange(len(rows)), 1)]
+            if (explained > bars * remaining + 1e-12).any():
+                basis, remaining = np.vstack([basis, new]), remaining - explained
+    return basis
