@@ -1,6 +1,7 @@
 """Survival diagnostics and effect sizes, beside lifelines and scikit-survival."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from importlib.util import find_spec
 
 import numpy as np
@@ -107,10 +108,11 @@ def gains() -> Iterator[Case]:
         close(1e-3),
         2,
     )
+    straight = replace(old, terms=dict.fromkeys(old.data.select_dtypes("number"), "linear"))  # As the peer's.
     yield Case(
         "Gain of frozen models in a new cohort, 339 x 24",
         "lifelines",
-        lambda: mc.validate_added_value(old, new, scaling="training", **options).gain.value,
+        lambda: mc.validate_added_value(straight, new, scaling="training", **options).gain.value,
         lambda: their_gain(old, new),
         close(1e-3),
         2,

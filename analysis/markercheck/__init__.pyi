@@ -34,8 +34,8 @@ from .shuffle.test import ShuffleTest as ShuffleTest
 from .shuffle.test import primary_test as primary_test
 from .shuffle.test import shuffle_test as shuffle_test
 from .studies.added_value import AddedValue as AddedValue
-from .studies.external import external_gene_sets as external_gene_sets
 from .studies.external import validate_added_value as validate_added_value
+from .studies.external_sets import external_gene_sets as external_gene_sets
 from .studies.planning import plan_study as plan_study
 from .studies.simulation import simulate_tests as simulate_tests
 from .survival.concordance import Concordance as Concordance

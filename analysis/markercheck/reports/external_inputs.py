@@ -15,7 +15,6 @@ from ..io.patients import read_cohort
 from ..studies.external import with_clinical_record, without_lookalikes
 from .added_value_inputs import reading_options
 
-ALL_MARKERS = "All shared markers"
 EXAMPLE = {
     **{"training_cohort": "gse4335", "independent_cohort": "gse3143", "collections": ["breast"]},
     **{"time": "os_days", "event": "os_event", "clinical": ["er"], "missing": "impute"},
@@ -34,8 +33,8 @@ def _read_side(side: str, given: Mapping[str, Any], options: Mapping[str, Any]) 
         raise InputError(f"In the {side} cohort: {cause}") from None
 
 
-def open_cohorts(parameters: Mapping[str, Any]) -> tuple[Cohort, Cohort, dict[str, Any], list[str]]:
-    """Return the training and independent cohorts, the gene sets, and the catalogue's studies in use."""
+def open_cohorts(parameters: Mapping[str, Any]) -> tuple[Cohort, Cohort, dict[str, Any] | None, list[str]]:
+    """Return the training and independent cohorts, any gene sets, and the catalogue's studies in use."""
     sides = ("training", "independent")
     sources = [f"{side}_{kind}" for side in sides for kind in ("data", "cohort")]
     example = not (any(parameters[name] for name in sources) or reading_options(parameters))
@@ -44,6 +43,8 @@ def open_cohorts(parameters: Mapping[str, Any]) -> tuple[Cohort, Cohort, dict[st
     if "event" not in options:
         raise InputError("Set event to the column that says whether each patient had the event.")
     for side in sides:
+        if side == "independent":
+            options.pop("terms", None)  # They are learnt on the training patients, and need not suit these.
         data, name, wanted = (given[f"{side}_{kind}"] for kind in ("data", "cohort", "studies"))
         if (data is None) == (name is None):
             raise InputError(f"Give one of {side}_data, your table, and {side}_cohort, a catalogue name.")
@@ -78,4 +79,4 @@ def open_cohorts(parameters: Mapping[str, Any]) -> tuple[Cohort, Cohort, dict[st
     for collection in given["collections"]:
         gene_sets |= load_gene_sets(collection)
     independent = with_clinical_record(without_lookalikes(*cohorts))
-    return cohorts[0], independent, gene_sets or {ALL_MARKERS: cohorts[0].molecular}, studies
+    return cohorts[0], independent, gene_sets or None, studies

@@ -1,14 +1,31 @@
-"""The external added-value report's verdict."""
+"""The external added-value report's verdict, and its words for the frozen models."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
 from ..cohort import Cohort
 from ..compendium.text import interval, number, p_value, percent, plain
+from ..studies.external import ExternalTest
+from ..studies.external_sets import ALL_MARKERS
 from ..survival.horizon import PredictionCheck
+from ..terms import Term
 from .added_value_words import FEW_EVENTS, counted, listing
-from .external_inputs import ALL_MARKERS
+
+SCALES = {
+    "linear": "the measured value",
+    "log": "the logarithm",
+    "log1p": "the logarithm of the value plus one",
+    "rank": "the normal score of the rank",
+}
+
+
+def finding(table: pd.DataFrame) -> str:
+    """Answer "yes" if an eligible set gains significantly, "no" if every one clearly loses."""
+    fair = table[table["p"].notna() & (table["overlap"] == "")]
+    if (fair["p_holm"] <= 0.05).any():
+        return "yes"
+    return "no" if len(fair) and (fair["upper"] < 0).all() else "not shown"
 
 
 def verdict(
@@ -16,12 +33,16 @@ def verdict(
     independent: Cohort,
     table: pd.DataFrame,
     checks: Mapping[str, PredictionCheck] | None = None,
+    unused: Sequence[str] = (),
 ) -> str:
     """Say what was asked, the answer, the size of the effect and how sure it is."""
     tested = table.dropna(subset="p")
     fair = tested[tested["overlap"] == ""]
     winners, single = fair[fair["p_holm"] <= 0.05], len(tested) == 1
-    what = "the markers" if list(tested.index) == [ALL_MARKERS] else counted(len(tested), "gene set")
+    one_block = list(tested.index) == [ALL_MARKERS]
+    left_out = set(unused)
+    markers = [name for name in training.molecular if name not in left_out]
+    what = listing(markers) if one_block else counted(len(tested), "gene set")
     beyond = f" beyond {listing(training.clinical)}" if training.clinical else ""
     parts = [
         f"**Question:** can {what} help to rank new patients by risk{beyond}? Models were fitted to "
@@ -38,14 +59,21 @@ def verdict(
         evidence = f"one-sided {p_value(fair['p_holm'].min())}"
         evidence += "" if single else " at best, corrected for the number of sets"
         names = "" if single else f", for {listing([f'“{name}”' for name in winners.index])}"
-        parts.append(f"**Answer: yes{names}** ({evidence})." if len(winners) else not_shown.format(evidence))
+        worse = "the markers" if single else "every eligible set"
+        answers = {
+            "yes": f"**Answer: yes{names}** ({evidence}).",
+            "no": f"**Answer: no.** With {worse}, the model ranked the new patients worse than without.",
+            "not shown": not_shown.format(evidence),
+        }
+        parts.append(answers[finding(table)])
         best = fair[fair["selected"] > 0].nsmallest(1, "p").iloc[0]
         parts.append(
             f"**Size:** {'the markers take' if single else f'the best set, “{plain(best.name)}”, takes'} the "
             f"c-index from {number(best['clinical'])} to {number(best['combined'])}, a change of "
             f"{number(best['gain'])} (95% interval {interval(best['lower'], best['upper'])})."
-            + " Being the best of several, it is probably flattered."
-            * (not single)
+            + " Being the best of several, it is probably flattered." * (not single)
+            + " The two-sided interval reaches below zero, so the gain may be slight."
+            * bool(len(winners) and best["lower"] <= 0)
         )
     doubts = ["This speaks only of these frozen models, in patients like these."]
     if checks and (checks["combined"].brier > checks["clinical"].brier or checks["combined"].skill < 0):
@@ -59,6 +87,48 @@ def verdict(
         doubts.append(
             f"With {counted(events, 'event')} in one cohort, only a large gain is likely to be found."
         )
+    if one_block and unused:
+        doubts.append(f"Left out, as only one cohort has them: {listing(unused)}.")
     if flagged := [f"“{name}”" for name in tested.index.drop(fair.index)]:
         doubts.append(f"Set aside as derived from these cohorts: {listing(flagged)}.")
     return "\n\n".join([*parts, f"**How sure:** {' '.join(doubts)}"])
+
+
+def _shapes(test: ExternalTest) -> dict[str, str]:
+    """Say how each numeric variable enters the models."""
+    encoder, rescaled, shapes = test.training.encoder, set(test.rescaled), {}
+    within = "within each cohort" + " and stratum" * (test.training.strata is not None)
+    for name in encoder.names.difference(list(encoder.levels), sort=False):
+        term = encoder.terms.get(name, Term())
+        words = SCALES[term.scale]
+        if term.scale == "rank":
+            words += f" {within}" if name in rescaled else " among the training patients"
+        elif name in rescaled:
+            words += f", standardised {within}"
+        if term.knots:
+            knots = ", ".join(f"{knot:g}" for knot in encoder.knots[name])
+            words = f"a restricted cubic spline (knots at {knots}) of {words}"
+        shapes[name] = words
+    return shapes
+
+
+def frozen_model(test: ExternalTest) -> pd.DataFrame:
+    """List the combined model's columns with their weights, and what each column is."""
+    shapes, variables = _shapes(test), pd.Index(test.training.design.variables)
+    table = test.coefficients.to_frame("Log hazard ratio").rename_axis("Column")
+    table["Enters as"] = [
+        shapes.get(name, "1 at this level")
+        if not later or name not in shapes
+        else f"a bend in the spline of {name}"
+        for name, later in zip(variables, variables.duplicated(), strict=True)
+    ]
+    return table[test.coefficients != 0]
+
+
+def terms_in_words(tests: Mapping[str, ExternalTest]) -> str:
+    """Tell a manuscript's reader how the numeric variables entered the models."""
+    shapes = pd.Series({name: words for test in tests.values() for name, words in _shapes(test).items()})
+    ways = [
+        f"{listing(list(names.index), 4)} as {words}" for words, names in shapes.groupby(shapes, sort=False)
+    ]
+    return f"We entered {'; '.join(ways)}." if ways else ""

@@ -1,27 +1,24 @@
 """Added value in an independent cohort: fit on one, freeze, and test on the other."""
 
-from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from pandas.util import hash_pandas_object
-from scipy.special import ndtr
 
 from ..cohort import Cohort
 from ..display import Shown
 from ..errors import InputError, check_choice, name_some
 from ..expression.duplicates import FEWEST_GENES, find_duplicates
-from ..expression.signatures import holm
 from ..io.expression import Expression
-from ..io.symbols import current_symbols
-from ..survival.concordance import concordance
+from ..survival.comparison import Comparison, compare_risks
 from ..survival.cox import fit_cox
-from ..survival.gain import Gain
 from ..survival.horizon import PredictionCheck, check_predictions, event_probability
 from ..survival.lasso import lasso_select
 from ..survival.problem import Seed, linear_predictor
+from ..survival.sound_terms import every_level, sound_terms
+from ..terms import Term, Terms, normal_scores
 
 MOST_COMPARED = 4000
 
@@ -32,18 +29,23 @@ class ExternalTest(Shown):
 
     Attributes
     ----------
-    gain : Gain
-        Its standard error comes from the independent patients alone, as the models are fixed.
+    training, independent : Cohort
+        The patients used. The first holds the models' terms.
+    gain : Comparison
+        Its uncertainty comes from the independent patients alone, as the models are fixed.
     coefficients : Series
-        The frozen combined model; per standard deviation for markers that were rescaled.
+        The frozen combined model, for one unit of each column that the terms give.
+    rescaled : list of str
+        The markers that were ranked or standardised within each cohort and stratum.
     risks : dict of ndarray
         Each model's risks for the training patients, then the independent ones.
     """
 
     training: Cohort
     independent: Cohort
-    gain: Gain
+    gain: Comparison
     coefficients: pd.Series
+    rescaled: list[str]
     risks: dict[str, np.ndarray]
 
     @property
@@ -56,7 +58,7 @@ class ExternalTest(Shown):
     @property
     def pvalue(self) -> float:
         """The one-sided test that the combined model has the higher c-index."""
-        return float(ndtr(-self.gain.value / self.gain.standard_error)) if self.gain.standard_error else 1.0
+        return self.gain.pvalue
 
     def predictions(self, horizon: float) -> dict[str, PredictionCheck]:
         """Check both models' chances of the event, with the baseline hazard frozen too."""
@@ -88,19 +90,27 @@ class ExternalTest(Shown):
         return f"Frozen models in {len(self.independent)} new patients; markers kept: {len(self.selected)}."
 
     def _table(self) -> pd.DataFrame:
-        return self.gain._table().assign(p=self.pvalue)
+        return self.gain._table()
 
 
-def _standardised(cohort: Cohort, markers: list[str]) -> Cohort:
-    values = cohort.data[markers]
-    within = values.groupby(np.zeros(len(cohort)) if cohort.strata is None else cohort.strata)
-    scores = (values - within.transform("mean")) / within.transform("std").replace(0, np.inf).fillna(np.inf)
-    return replace(
-        cohort, data=pd.concat([cohort.data.drop(columns=markers), scores], axis=1)[cohort.data.columns]
-    )
+def _encode(cohort: Cohort, encoder: Terms, rescaled: dict[str, Term]) -> Cohort:
+    """Give a cohort whose variables are the model's columns, rescaling some within each of its strata."""
+    design = encoder.apply(cohort.data)
+    matrix, names = design.matrix, pd.Index(design.variables)
+    ranked = names.isin([name for name, term in rescaled.items() if term.scale == "rank"])
+    strata = np.zeros(len(cohort)) if cohort.strata is None else cohort.strata
+    for rows in (strata == stratum for stratum in np.unique(strata)):
+        values = matrix.T[np.ix_(ranked, rows)]
+        matrix.T[np.ix_(ranked, rows)] = normal_scores(np.sort(values), values)
+    if (others := names.isin(rescaled) & ~ranked).any():
+        within = pd.DataFrame(matrix[:, others]).groupby(strata)
+        spread = within.transform("std").replace(0, np.inf).fillna(np.inf)
+        matrix[:, others] = (matrix[:, others] - within.transform("mean")) / spread
+    encoded = pd.DataFrame(matrix, cohort.data.index, design.columns)
+    return replace(cohort, terms={}).with_data(encoded, set(design.columns[names.isin(cohort.clinical)]))
 
 
-def _refuse_unlike(training: Cohort, independent: Cohort) -> None:
+def _refuse_shared_ids(training: Cohort, independent: Cohort) -> None:
     ids = [cohort.data.index for cohort in (training, independent)]
     if all(index.name not in (None, "data row") for index in ids) and len(
         shared := ids[0].astype(str).intersection(ids[1].astype(str))
@@ -109,13 +119,42 @@ def _refuse_unlike(training: Cohort, independent: Cohort) -> None:
             f"{len(shared)} patient ids are in both cohorts ({name_some(shared, 3)}), so the test would not "
             "be independent. Remove them from one cohort, or give different patients different ids."
         )
-    old, new = (cohort.data.select_dtypes("number") for cohort in (training, independent))
-    old, new = old.align(new, join="inner", axis=1)
-    apart = ((new.mean() - old.mean()).abs() > 5 * old.std()) | (new.std() > 8 * old.std())
-    if (apart := apart | ((old.std() > 8 * new.std()) & (new.nunique() > 2))).any():
+
+
+def _middle_and_spread(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Give each row's median, how many values differ from it, and the distance that four in five keep to.
+
+    Unlike a mean and a standard deviation these ignore a wild value, and unlike quartiles they also
+    describe a variable that is mostly zero.
+    """
+
+    def quantile(rows: np.ndarray, share: float) -> np.ndarray:
+        place = share * ((~np.isnan(rows)).sum(axis=1) - 1)
+        return np.sort(rows)[np.arange(len(rows)), place.astype(int)]
+
+    middle = quantile(values, 0.5)
+    distances = np.abs(values - middle[:, None])
+    count = (distances > 0).sum(axis=1)
+    return middle, count, quantile(np.where((distances > 0) & (count > 1)[:, None], distances, np.nan), 0.8)
+
+
+def _refuse_other_units(encoder: Terms, independent: Cohort, rescaled: dict[str, Term]) -> None:
+    checked = ~encoder.names.isin([*encoder.levels, *rescaled])
+    old, new = encoder.training[checked], encoder.values_of(independent.data)[checked]
+    (old_middle, old_count, old_spread), (new_middle, new_count, new_spread) = map(
+        _middle_and_spread, (old, new)
+    )
+    apart = np.abs(new_middle - old_middle) > 4 * old_spread
+    # A handful of values can lie close together by chance.
+    apart |= (new_spread > 8 * old_spread) & (old_count > 4) | (old_spread > 8 * new_spread) & (new_count > 4)
+    # Yes and no may be 0 and 1 in one cohort, but 1 and 2 in the other.
+    codes = [[np.unique(row[~np.isnan(row)]) for row in rows] for rows in (old, new)]
+    apart |= np.array([len(a) == len(b) == 2 and a[0] != b[0] for a, b in zip(*codes, strict=True)], bool)
+    if apart.any():
         raise InputError(
-            f"{name_some(apart.index[apart])}: the cohorts seem to use different units, so the frozen "
-            "weights would not carry over. Convert one of them or, for markers, set scaling to 'cohort'."
+            f"{name_some(encoder.names[checked][apart])}: the cohorts seem to use different units or codes, "
+            "so the frozen weights would not carry over. Convert one of them or, for continuous markers "
+            "that are not splines, set scaling to 'cohort'."
         )
 
 
@@ -143,7 +182,8 @@ def validate_added_value(
 ) -> ExternalTest:
     """Fit a clinical and a combined Cox model on one cohort, and compare them on another.
 
-    The independent outcomes are used only to score the frozen models.
+    The independent outcomes are used only to score the frozen models. Both models use the training
+    cohort's terms, and `sound_terms` for the variables that have none.
 
     Parameters
     ----------
@@ -153,8 +193,9 @@ def validate_added_value(
     selection : {"lasso", None}
         LASSO selects and shrinks the markers, leaving the clinical variables unpenalised. None keeps all.
     scaling : {"cohort", "training"}
-        "cohort" standardises each continuous marker within each cohort and stratum, as different
-        platforms need. "training" takes the values as they are, for one assay used throughout.
+        "cohort" ranks each continuous marker within each cohort and stratum, as different platforms need.
+        One whose term is linear or log is standardised there instead, and a spline keeps its units.
+        "training" places each new value among the training patients', for one assay used throughout.
     ties, rng
         As for `lasso_select`.
     """
@@ -163,107 +204,32 @@ def validate_added_value(
     if not training.molecular:
         raise InputError("There is no molecular variable whose added value could be tested.")
     independent = with_clinical_record(independent.select(training.data.columns))
-    if scaling == "cohort":
-        levels = training.data[list(training.molecular)].select_dtypes("number").nunique()
-        continuous = list(
-            levels.index[levels > 2].intersection(independent.data.select_dtypes("number").columns)
-        )
-        training, independent = (_standardised(cohort, continuous) for cohort in (training, independent))
-    _refuse_unlike(training, independent)
+    _refuse_shared_ids(training, independent)
+    training = sound_terms(every_level(training) if selection else training)
+    terms, levels = training.encoder.terms, training.encoder.levels
+    rescaled = {
+        name: terms[name]
+        for name in (training.molecular if scaling == "cohort" else ())
+        if name in terms and name not in levels and not terms[name].knots
+    }
+    # Ranks within a cohort need the values as measured, not their places among the training patients'.
+    as_measured = {name: Term() for name, term in rescaled.items() if term.scale == "rank"}
+    encoder = Terms.learn(training.data, terms | as_measured) if as_measured else training.encoder
+    _refuse_other_units(encoder, independent, rescaled)
+    old, new = (_encode(cohort, encoder, rescaled) for cohort in (training, independent))
 
-    clinical = fit_cox(training.select("clinical"), ties).coefficients
-    clinical = clinical.reindex(training.design.columns, fill_value=0.0)
-    model = (
-        lasso_select(training, unpenalised="clinical", ties=ties, rng=rng)
-        if selection
-        else fit_cox(training, ties)
-    )
-    combined = model.coefficients if model.coefficients[training.column_mask("molecular")].any() else clinical
-    matrix = np.vstack([training.design.matrix, training.encoder.apply(independent.data).matrix])
-    centre = np.nanmean(training.design.matrix, axis=0)
+    clinical = fit_cox(old.select("clinical"), ties).coefficients.reindex(old.data.columns, fill_value=0.0)
+    model = lasso_select(old, unpenalised="clinical", ties=ties, rng=rng) if selection else fit_cox(old, ties)
+    combined = model.coefficients if model.coefficients[list(old.molecular)].any() else clinical
+    matrix, centre = np.vstack([old.data, new.data]), np.nanmean(old.data, axis=0)
     risks = {
         name: linear_predictor(matrix, centre, coefficients.to_numpy())
         for name, coefficients in (("clinical", clinical), ("combined", combined))
     }
-    without, with_markers = (
-        concordance(independent.time, independent.event, risk[len(training) :], strata=independent.strata)
-        for risk in risks.values()
+    gain = compare_risks(
+        new.time, new.event, *(risk[len(old) :] for risk in risks.values()), strata=new.strata
     )
-    error = float(np.linalg.norm(with_markers.influence - without.influence))
-    return ExternalTest(
-        training, independent, Gain(without.value, with_markers.value, error), combined, risks
-    )
-
-
-def _by_symbol(cohort: Cohort) -> pd.Series:
-    """Find the marker for each current symbol; of several, the one spelt so, or else the first by name."""
-    symbols = current_symbols(sorted(cohort.molecular)).current.dropna()
-    symbols = symbols.iloc[np.argsort(symbols.index != symbols.to_numpy(), kind="stable")].drop_duplicates()
-    return pd.Series(symbols.index, symbols.to_numpy())
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class ExternalSets(Shown):
-    """The result of `external_gene_sets`.
-
-    Attributes
-    ----------
-    table : DataFrame
-        A row a set: genes ``listed``, ``found`` in both cohorts and ``selected``; the ``clinical`` and
-        ``combined`` c-index; the ``gain`` with ``lower`` and ``upper`` limits; ``p``; ``p_holm``, corrected
-        for the sets tested; and ``overlap``, the studies in use that helped to derive the set.
-    tests : dict of ExternalTest
-        For each set of which a gene was found.
-    """
-
-    table: pd.DataFrame
-    tests: dict[str, ExternalTest]
-
-    def _summary(self) -> str:
-        return f"Added value in an independent cohort; {len(self.tests)} of {len(self.table)} sets tested."
-
-    def _table(self) -> pd.DataFrame:
-        return self.table
-
-
-def external_gene_sets(
-    training: Cohort,
-    independent: Cohort,
-    gene_sets: Mapping[str, Iterable[str]],
-    *,
-    studies: Iterable[str] = (),
-    **options: Any,
-) -> ExternalSets:
-    """Run `validate_added_value` with each gene set as the molecular block.
-
-    Parameters
-    ----------
-    training, independent : Cohort
-        Their markers are matched by name or, where HGNC knows them, by current symbol.
-    gene_sets : dict
-        Lists of symbols, as from `read_gmt`, or the sets of `load_gene_sets`.
-    studies : list of str
-        The studies in use, such as ``"TCGA"``, to flag the sets that were derived from them.
-    **options
-        As for `validate_added_value`.
-    """
-    old, new = _by_symbol(training), _by_symbol(independent)
-    shared, in_use = old.index.intersection(new.index), {study.upper() for study in studies}
-    clinical, rows, tests = independent.resolve(training.clinical), {}, {}
-    for name, gene_set in gene_sets.items():
-        symbols = current_symbols(getattr(gene_set, "genes", gene_set)).current
-        found = shared[shared.isin(symbols)]
-        overlap = ", ".join(sorted(in_use.intersection(getattr(gene_set, "derived_from", ()))))
-        rows[name] = row = {"listed": len(symbols), "found": len(found), "overlap": overlap}
-        if len(found):
-            data = independent.data[[*clinical, *new[found]]].set_axis([*clinical, *old[found]], axis=1)
-            renamed = replace(independent, data=data, clinical=tuple(clinical), molecular=tuple(old[found]))
-            tests[name] = test = validate_added_value(training.select(data.columns), renamed, **options)
-            row |= {"selected": len(test.selected), **test._table().iloc[0]}
-    if not tests:
-        raise InputError("No set has a marker that both cohorts measured. Check that their names agree.")
-    table = pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name="gene_set"))
-    return ExternalSets(table.assign(p_holm=holm(table["p"]), overlap=table.pop("overlap")), tests)
+    return ExternalTest(training, independent, gain, combined, list(rescaled), risks)
 
 
 def without_lookalikes(training: Cohort, independent: Cohort) -> Cohort:
