@@ -127,6 +127,7 @@ def test_the_users_terms_are_used_and_described(pair):
         "m1'": "a bend in the spline of m1",
         "m2": "the normal score of the rank within each cohort",
     }
+    assert test.markers == ["m0", "m1", "m2"]
     assert terms_in_words({"": test}).startswith("We entered age as the measured value; m0 as the logarithm")
 
 
@@ -221,6 +222,7 @@ def test_columns_with_no_counterpart_are_named(pair, named):
     assert plain.tests["All shared markers"].training.molecular == ("p53", "2020-01-01")
     assert plain.unused == ["stage", "HER2", "ki67", "ERBB2", "TP53"]
     assert "only one cohort has them: stage, HER2, ki67" in verdict(old, new, plain.table, None, plain.unused)
+    assert "kept only p53." in verdict(old, new, plain.table, None, plain.unused, ["p53"])
     by_gene = mc.external_gene_sets(old, new, {"set": ["TP53", "ERBB2"]})
     assert by_gene.columns.dropna().to_numpy().tolist() == [["age", "age"], ["p53", "P53"], ["HER2", "ERBB2"]]
     assert by_gene.unused == ["stage", "TP53"]

@@ -34,6 +34,7 @@ def verdict(
     table: pd.DataFrame,
     checks: Mapping[str, PredictionCheck] | None = None,
     unused: Sequence[str] = (),
+    kept: Sequence[str] = (),
 ) -> str:
     """Say what was asked, the answer, the size of the effect and how sure it is."""
     tested = table.dropna(subset="p")
@@ -75,6 +76,8 @@ def verdict(
             + " The two-sided interval reaches below zero, so the gain may be slight."
             * bool(len(winners) and best["lower"] <= 0)
         )
+        if one_block and 0 < len(kept) < len(markers):
+            parts[-1] += f" The model kept only {listing(kept)}."
     doubts = ["This speaks only of these frozen models, in patients like these."]
     if checks and (checks["combined"].brier > checks["clinical"].brier or checks["combined"].skill < 0):
         rival = "the clinical model's" if checks["combined"].skill >= 0 else "giving everyone the same chance"
@@ -113,7 +116,7 @@ def _shapes(test: ExternalTest) -> dict[str, str]:
 
 
 def frozen_model(test: ExternalTest) -> pd.DataFrame:
-    """List the combined model's columns with their weights, and what each column is."""
+    """List the combined model's columns, markers first, with their weights and what each column is."""
     shapes, variables = _shapes(test), pd.Index(test.training.design.variables)
     table = test.coefficients.to_frame("Log hazard ratio").rename_axis("Column")
     table["Enters as"] = [
@@ -122,7 +125,8 @@ def frozen_model(test: ExternalTest) -> pd.DataFrame:
         else f"a bend in the spline of {name}"
         for name, later in zip(variables, variables.duplicated(), strict=True)
     ]
-    return table[test.coefficients != 0]
+    markers = test.selected
+    return pd.concat([table.loc[markers], table[test.coefficients != 0].drop(markers)])
 
 
 def terms_in_words(tests: Mapping[str, ExternalTest]) -> str:

@@ -56,6 +56,12 @@ class ExternalTest(Shown):
         )
 
     @property
+    def markers(self) -> list[str]:
+        """The markers that those columns come from."""
+        kept = self.training.design.variables[self.coefficients.index.isin(self.selected)]
+        return list(dict.fromkeys(kept))
+
+    @property
     def pvalue(self) -> float:
         """The one-sided test that the combined model has the higher c-index."""
         return self.gain.pvalue
@@ -87,7 +93,7 @@ class ExternalTest(Shown):
         }
 
     def _summary(self) -> str:
-        return f"Frozen models in {len(self.independent)} new patients; markers kept: {len(self.selected)}."
+        return f"Frozen models in {len(self.independent)} new patients; markers kept: {len(self.markers)}."
 
     def _table(self) -> pd.DataFrame:
         return self.gain._table()

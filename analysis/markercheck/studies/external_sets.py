@@ -114,9 +114,7 @@ def external_gene_sets(
             )
             renamed = replace(independent, data=data, clinical=tuple(clinical), molecular=markers)
             tests[name] = test = validate_added_value(training.select(data.columns), renamed, **options)
-            design = test.training.design
-            kept = design.variables[pd.Index(design.columns).isin(test.selected)]
-            row |= {"selected": len(set(kept)), **test._table().iloc[0]}
+            row |= {"selected": len(test.markers), **test._table().iloc[0]}
     if not tests:
         raise InputError("No set has a marker that both cohorts measured. Check that their names agree.")
     table = pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name="gene_set"))
