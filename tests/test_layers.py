@@ -6,7 +6,7 @@ import markercheck
 
 PACKAGE = Path(markercheck.__file__).parent
 LAYERS = [
-    *("errors", "resources", "display", "parallel", "terms", "cohort"),
+    *("errors", "resources", "display", "parallel", "shapes", "terms", "cohort"),
     *("io", "survival", "shuffle", "expression", "studies", "plots", "compendium", "reports", "cli"),
 ]
 

@@ -118,12 +118,12 @@ class Cohort:
     @cached_property
     def design(self) -> Design:
         """The variables as a numeric matrix."""
-        return self.encoder.encode(self.encoder.training)
+        return self.encoder.encode()
 
     @property
     def has_clinical_record(self) -> np.ndarray:
         """Mark the patients with no clinical gap. In the others, a marker would get credit for filling it."""
-        return ~np.isnan(self.encoder.training[self.data.columns.isin(self.clinical)]).any(axis=0)
+        return ~np.isnan(self.encoder.values[self.data.columns.isin(self.clinical)]).any(axis=0)
 
     def with_data(self, data: pd.DataFrame, clinical: set[str]) -> Self:
         """Give the same patients other variables; those named in `clinical` form the clinical block."""

@@ -7,9 +7,9 @@ from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
 
 from .errors import InputError, name_some, unknown_name
+from .shapes import Ranks, place_knots, spline_columns
 
 SPLINE_KNOTS, MAX_KNOTS = 4, 20
 
@@ -83,36 +83,6 @@ def _knots(asked: str | Iterable[float], name: object) -> tuple[float, ...]:
     return knots
 
 
-def normal_scores(training: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Give the normal quantile of rank / (n + 1), for each row of `values` in that row of sorted `training`.
-
-    Ties share their mean rank, and a new value falls half way between its neighbours.
-    """
-    twice_rank = np.empty(values.shape)
-    for out, known, row in zip(twice_rank, training, values, strict=True):
-        out[:] = known.searchsorted(row, "left") + known.searchsorted(row, "right") + 1
-    twice_rank[np.isnan(values)] = np.nan
-    twice_rank /= 2 * (~np.isnan(training)).sum(axis=1, keepdims=True) + 2
-    return ndtri(twice_rank, out=twice_rank)
-
-
-def place_knots(values: np.ndarray, count: int) -> np.ndarray:
-    """Put knots at evenly spaced quantiles, each on an observed value, and moved apart where values tie."""
-    distinct, patients = np.unique(values[~np.isnan(values)], return_counts=True)
-    if len(distinct) < count:
-        return np.arange(count) + np.max(distinct, initial=0)  # Past every value, so the line stays straight.
-    edge, steps = 0.1 if count == 3 else min(0.05, 0.3 / count), np.arange(count)
-    places = patients.cumsum().searchsorted(np.linspace(edge, 1 - edge, count) * patients.sum() - 1e-9)
-    return distinct[np.minimum(np.maximum.accumulate(places - steps), len(distinct) - count) + steps]
-
-
-def spline_columns(values: np.ndarray, knots: np.ndarray) -> np.ndarray:
-    """Give a restricted cubic spline's columns as rows, scaled as in R's ``rms::rcs``."""
-    cubes = np.maximum(values - knots[:, None], 0) ** 3 / (knots[-1] - knots[0]) ** 2
-    weight = (knots[-1] - knots[:-2, None]) / (knots[-1] - knots[-2])
-    return np.vstack([values, cubes[:-2] - weight * cubes[-2] + (weight - 1) * cubes[-1]])
-
-
 @dataclass(frozen=True, eq=False)
 class Design:
     """A cohort's variables as numbers.
@@ -140,8 +110,9 @@ class _Layout:
     columns: np.ndarray
     variables: np.ndarray
     starts: np.ndarray  # Each variable's first column.
-    ranked: list[int]
-    shaped: dict[int, Term]  # By position: the variables that are more than one column, taken as it is.
+    ranked: np.ndarray  # The positions of the variables that are ranked,
+    unranked: np.ndarray  # of those that are taken as they are,
+    shaped: dict[int, Term]  # and of those that become levels, a spline or a logarithm.
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,7 +123,9 @@ class Terms:
     levels: dict[str, pd.Index]
     terms: dict[str, Term]
     layout: _Layout
-    training: np.ndarray  # A row for each variable, as `values_of` gives it.
+    values: np.ndarray  # A row for each variable, as `values_of` gives it.
+    ranks: Ranks
+    training: np.ndarray  # Marks the patients among those values from whom ranks and knots are learnt.
 
     @classmethod
     def learn(cls, data: pd.DataFrame, asked: Mapping[str, AskedTerm]) -> Self:
@@ -166,11 +139,13 @@ class Terms:
             for name, term in asked.items()
             if name in kinds
         }
-        return cls(data.columns, levels, terms, _lay_out(data.columns, levels, terms), _as_rows(data, levels))
+        layout, values = _lay_out(data.columns, levels, terms), _as_rows(data, levels)
+        ranks = Ranks(values[layout.ranked])
+        return cls(data.columns, levels, terms, layout, values, ranks, np.ones(len(data), bool))
 
-    def learnt_from(self, patients: np.ndarray) -> Self:
-        """Learn the same columns again from some of the training patients."""
-        return replace(self, training=self.training[:, patients])
+    def learnt_from(self, training: np.ndarray) -> Self:
+        """Learn the same columns again from the marked patients alone."""
+        return replace(self, training=training)
 
     @property
     def depends_on_patients(self) -> bool:
@@ -181,14 +156,10 @@ class Terms:
         )
 
     @cached_property
-    def _sorted(self) -> np.ndarray:
-        return np.sort(self.training[self.layout.ranked])
-
-    @cached_property
     def knots(self) -> dict[str, np.ndarray]:
         """Where each spline's knots lie, in its variable's own unit."""
         return {
-            self.names[at]: place_knots(self.training[at], term.knots)
+            self.names[at]: place_knots(self.values[at, self.training], term.knots)
             if isinstance(term.knots, int)
             else np.array(term.knots)
             for at, term in self.layout.shaped.items()
@@ -211,17 +182,18 @@ class Terms:
             data[name] = _in_levels(data[name], levels)
         return _as_rows(data, self.levels)
 
-    def encode(self, values: np.ndarray) -> Design:
-        """Encode rows of numbers, as `values_of` gives them."""
-        layout = self.layout
+    def encode(self, values: np.ndarray | None = None) -> Design:
+        """Encode rows of numbers, as `values_of` gives them; by default, those of its own patients."""
+        layout, given = self.layout, values
+        values = self.values if values is None else values
         out = np.empty((len(layout.columns), values.shape[1]))
-        scaled = values.copy() if layout.ranked else values
-        scaled[layout.ranked] = normal_scores(self._sorted, values[layout.ranked])
-        plain = np.ones(len(values), bool)
-        plain[list(layout.shaped)] = False
-        out[layout.starts[plain]] = scaled[plain]
+        out[layout.starts[layout.unranked]] = values[layout.unranked]
+        if len(ranked := layout.ranked):
+            out[layout.starts[ranked]] = self.ranks.scores(
+                given if given is None else given[ranked], self.training
+            )
         for at, term in layout.shaped.items():
-            columns = self._shape(at, term, scaled[at])
+            columns = self._shape(at, term, out[layout.starts[at]] if term.scale == "rank" else values[at])
             out[layout.starts[at] : layout.starts[at] + len(columns)] = columns
         return Design(out.T, layout.columns, layout.variables)
 
@@ -233,7 +205,8 @@ class Terms:
         if term.knots:
             knots = self.knots[name]
             if term.scale == "rank":
-                scores = normal_scores(np.sort(self.training[[at]]), knots[None])[0]
+                row = int(self.layout.ranked.searchsorted(at))
+                scores = self.ranks.scores(knots[None], self.training, slice(row, row + 1))[0]
                 knots = scores if np.diff(scores).all() else scores[0] + knots - knots[0]
             return spline_columns(values, knots)
         if (values <= 0).any() if term.scale == "log" else (values < 0).any():
@@ -245,7 +218,7 @@ class Terms:
 
 def _lay_out(names: pd.Index, levels: Mapping[str, pd.Index], terms: Mapping[str, Term]) -> _Layout:
     columns: list[str] = []
-    starts, ranked, shaped, straight = [], [], {}, Term()
+    starts, ranked, unranked, shaped, straight = [], [], [], {}, Term()
     for at, name in enumerate(names):
         term = terms.get(name, straight)
         starts.append(len(columns))
@@ -259,13 +232,16 @@ def _lay_out(names: pd.Index, levels: Mapping[str, pd.Index], terms: Mapping[str
             ranked.append(at)
         if name in levels or term.knots or term.scale.startswith("log"):
             shaped[at] = term
+        elif term.scale != "rank":
+            unranked.append(at)
     variables = np.repeat(names.to_numpy(object), np.diff([*starts, len(columns)]))
-    return _Layout(np.array(columns, dtype=object), variables, np.array(starts, int), ranked, shaped)
+    first, by_rank, as_it_is = (np.array(listed, int) for listed in (starts, ranked, unranked))
+    return _Layout(np.array(columns, dtype=object), variables, first, by_rank, as_it_is, shaped)
 
 
 def _as_rows(data: pd.DataFrame, levels: Mapping[str, pd.Index]) -> np.ndarray:
-    coded, rows = data.columns.isin(levels), np.empty(data.shape[::-1])
-    rows[~coded] = (data.loc[:, ~coded] if levels else data).to_numpy(float).T
+    coded, rows = np.array([name in levels for name in data.columns], bool), np.empty(data.shape[::-1])
+    rows[~coded] = (data.take(np.flatnonzero(~coded), axis=1) if levels else data).to_numpy(float).T
     for at in np.flatnonzero(coded):
         codes = data[data.columns[at]].array.codes
         rows[at] = np.where(codes < 0, np.nan, codes)

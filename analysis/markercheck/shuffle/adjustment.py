@@ -14,11 +14,11 @@ from scipy import special
 from ..cohort import Cohort
 from ..errors import InputError
 from ..parallel import single_threaded
+from ..shapes import Ranks, place_knots, spline_columns
 from ..survival.cox import CoxFit, fit_cox
 from ..survival.curves import stratum_rows
 from ..survival.residuals import martingale_residuals
 from ..survival.sound_terms import every_level, sound_terms
-from ..terms import normal_scores, place_knots, spline_columns
 from .regression import fitted_values, new_directions
 from .schemes import check_movers
 
@@ -106,17 +106,17 @@ def _clinical_variables(fit: CoxFit, patients: np.ndarray) -> list[np.ndarray]:
     """Give each as rows, of its levels or its normal scores. Those that move the risk most come first."""
     encoder, design = fit.cohort.encoder, fit.cohort.design
     found = []
-    for name, values in zip(encoder.names, encoder.training[:, None, patients], strict=True):
+    for name, values in zip(encoder.names, encoder.values[:, None, patients], strict=True):
         own = design.variables == name
         columns = design.matrix[patients][:, own]
-        rows = columns.T if name in encoder.levels else normal_scores(np.sort(values), values)
+        rows = columns.T if name in encoder.levels else Ranks(values).scores()
         found.append((np.std(columns @ fit.coefficients.to_numpy()[own]), rows))
     return [rows for _, rows in sorted(found, key=lambda pair: -pair[0]) if len(rows)]
 
 
 def _curve(variable: np.ndarray, knots: int) -> np.ndarray:
     """Give a spline of a numeric variable; levels, and a request for two knots, leave it as it is."""
-    knots = min(knots, len(np.unique(variable)))
+    knots = min(knots, len(np.unique(variable))) if knots > 2 and len(variable) == 1 else 0
     return spline_columns(variable[0], place_knots(variable[0], knots)) if knots > 2 else variable
 
 

@@ -118,7 +118,7 @@ def run_shuffles(
             if statistic != LIKELIHOOD:
                 values[k] = c_index(state.risk, state.weight, model.sets, model.tally)
             if folds is not None:
-                validate(model, path, folds)
+                validate(model, path, folds, 0, len(folds.used))
                 values[k] -= optimism(folds.results, folds.used)
                 for fold in range(len(folds.used)):
                     troubled[k] |= not folds.used[fold] or folds.results[fold, 2] != CONVERGED

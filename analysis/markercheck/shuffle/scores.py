@@ -39,7 +39,7 @@ class ScoreScorer:
         return np.concatenate(values)[: len(indices)], np.zeros(len(indices), bool)
 
     def _squared_z(self, first: int) -> np.ndarray:
-        """Give an array by kind, shuffle and column. Moving the outcome is cheaper than moving the columns."""
+        """Give an array by kind, shuffle and column. The outcome moves, being smaller than the columns."""
         groups, n = self.deck.groups, self.squares.shape[1]
         rows = self.actual if first == ACTUAL else np.empty((len(self.dealt), self.block, n))
         residuals, variances = rows.reshape(2, -1, n)
@@ -69,7 +69,7 @@ def global_scorer(deck: Deck, event: np.ndarray, residual: np.ndarray) -> ScoreS
     deck, expected = _standardised(deck), event - residual
     # Shuffled residuals regain some overlap with the clinical block, which the actual ones lack.
     rows = np.array([residual, expected]), np.array([residual * deck.inflation, expected])
-    return ScoreScorer(deck, np.square(deck.moving), *rows, partial(np.mean, axis=(0, 2)))
+    return ScoreScorer(deck, np.square(deck.moving), *rows, lambda squared: squared[0].mean(axis=1))
 
 
 def adaptive_scorer(

@@ -125,7 +125,8 @@ def shuffle_test(
         likelihood, "cv-concordance" the c-index corrected by one ten-fold cross-validation,
         and "cv-likelihood" the most that the LASSO gains in cross-validated likelihood. "score" is the
         shuffled columns' mean squared z-score, in the manner of Goeman's global test, and
-        "adaptive-score" pools z-scores as `primary_test` does, but takes the terms and the scheme as given. A function takes a `Cohort`.
+        "adaptive-score" pools z-scores as `primary_test` does, but takes the terms and the scheme as given.
+        A function takes a `Cohort`.
     ties : {"breslow", "efron"}
     n_shuffles : int
     stop_after : int, optional

@@ -12,13 +12,14 @@ from ..display import Shown
 from ..errors import InputError, check_choice, name_some
 from ..expression.duplicates import FEWEST_GENES, find_duplicates
 from ..io.expression import Expression
+from ..shapes import Ranks
 from ..survival.comparison import Comparison, compare_risks
 from ..survival.cox import fit_cox
 from ..survival.horizon import PredictionCheck, check_predictions, event_probability
 from ..survival.lasso import lasso_select
 from ..survival.problem import Seed, linear_predictor
 from ..survival.sound_terms import every_level, sound_terms
-from ..terms import Term, Terms, normal_scores
+from ..terms import Term, Terms
 
 MOST_COMPARED = 4000
 
@@ -106,8 +107,7 @@ def _encode(cohort: Cohort, encoder: Terms, rescaled: dict[str, Term]) -> Cohort
     ranked = names.isin([name for name, term in rescaled.items() if term.scale == "rank"])
     strata = np.zeros(len(cohort)) if cohort.strata is None else cohort.strata
     for rows in (strata == stratum for stratum in np.unique(strata)):
-        values = matrix.T[np.ix_(ranked, rows)]
-        matrix.T[np.ix_(ranked, rows)] = normal_scores(np.sort(values), values)
+        matrix.T[np.ix_(ranked, rows)] = Ranks(matrix.T[np.ix_(ranked, rows)]).scores()
     if (others := names.isin(rescaled) & ~ranked).any():
         within = pd.DataFrame(matrix[:, others]).groupby(strata)
         spread = within.transform("std").replace(0, np.inf).fillna(np.inf)
@@ -146,7 +146,7 @@ def _middle_and_spread(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.n
 
 def _refuse_other_units(encoder: Terms, independent: Cohort, rescaled: dict[str, Term]) -> None:
     checked = ~encoder.names.isin([*encoder.levels, *rescaled])
-    old, new = encoder.training[checked], encoder.values_of(independent.data)[checked]
+    old, new = encoder.values[checked], encoder.values_of(independent.data)[checked]
     (old_middle, old_count, old_spread), (new_middle, new_count, new_spread) = map(
         _middle_and_spread, (old, new)
     )
@@ -166,8 +166,7 @@ def _refuse_other_units(encoder: Terms, independent: Cohort, rescaled: dict[str,
 
 def with_clinical_record(cohort: Cohort) -> Cohort:
     """Leave out patients with a clinical gap, in whom a marker would earn credit for merely tracking it."""
-    gaps = cohort.data[list(cohort.clinical)].isna().any(axis=1).to_numpy()
-    return _without(cohort, gaps, "Clinical value missing")
+    return _without(cohort, ~cohort.has_clinical_record, "Clinical value missing")
 
 
 def _without(cohort: Cohort, unwanted: np.ndarray, reason: str) -> Cohort:

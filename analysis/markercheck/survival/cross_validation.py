@@ -10,6 +10,7 @@ from ..cohort import Cohort, Variables
 from ..display import Shown
 from ..errors import InputError, check_choice, check_count
 from ..parallel import run_tasks
+from .concordance import concordance
 from .kernels.models import Folds, Model, build, optimism, validate
 from .kernels.pairs import c_index
 from .kernels.path import Path, new_path
@@ -26,6 +27,7 @@ from .problem import (
 )
 
 MAX_REPEATS = 10_000
+_NARROW = 300  # Past this many columns, it pays to encode only those that a fold kept.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,7 +46,7 @@ class CrossValidation(Shown):
     assignments, held_out_risk : ndarray of shape (repeats, patients)
         Each patient's fold, and their risk under the model fitted without it.
     coefficients : ndarray of shape (repeats, folds, columns)
-        Each fold's model, in the columns' units.
+        Each fold's model, in the units of its own columns.
     """
 
     cohort: Cohort
@@ -90,11 +92,28 @@ class CrossValidation(Shown):
 
     def fold_risk(self, repeat: int, fold: int) -> np.ndarray:
         """Give the risks of all patients under one fold's model."""
-        matrix = self.cohort.design.matrix
+        coefficients, training = self.coefficients[repeat, fold], self.assignments[repeat] != fold
+        used = self.cohort
+        if len(coefficients) > _NARROW:
+            used = used.select(used.design.variables[coefficients != 0])
+        matrix = used.encoder.learnt_from(training).encode().matrix
         if np.isnan(matrix.sum()):
-            means = pd.DataFrame(matrix[self.assignments[repeat] != fold]).mean().to_numpy()
-            matrix = np.where(np.isnan(matrix), means, matrix)
-        return linear_predictor(matrix, self.centre, self.coefficients[repeat, fold])
+            matrix = np.where(np.isnan(matrix), pd.DataFrame(matrix[training]).mean().to_numpy(), matrix)
+        kept = slice(None) if used is self.cohort else self.cohort.column_mask(used.data.columns)
+        return linear_predictor(matrix, self.centre[kept], coefficients[kept])
+
+    def test_among(self, patients: np.ndarray) -> pd.Series:
+        """Give each fold's held-out c-index in the marked patients alone; NaN where the fold is not used."""
+        cohort, values = self.cohort, self.by_fold["test"].where(self.by_fold["used"])
+        for row in () if patients.all() else self.by_fold[self.by_fold["used"]].itertuples():
+            rows = patients & (self.assignments[row.repeat] == row.fold)
+            scored = cohort.time[rows], cohort.event[rows], self.held_out_risk[row.repeat, rows]
+            try:
+                pairs = concordance(*scored, strata=None if cohort.strata is None else cohort.strata[rows])
+                values[row.Index] = pairs.value
+            except InputError:  # No two of them can be compared.
+                values[row.Index] = np.nan
+        return values
 
     def _summary(self) -> str:
         return f"Cross-validation with {self.n_used:,} of {len(self.by_fold):,} folds used."
@@ -125,7 +144,7 @@ def cross_validate(
 ) -> CrossValidation:
     """Estimate how much of a Cox model's c-index is overfitting.
 
-    Imputation, selection and the choice of penalty see only each fold's training patients.
+    Ranks, knots, imputation, selection and the choice of penalty see only each fold's training patients.
 
     Parameters
     ----------
@@ -155,12 +174,16 @@ def cross_validate(
             raise InputError("Every repeat must have the same number of folds.")
     if selection:
         lasso = penalised_columns(problem, unpenalised), penalty_folds(problem, seed)
+        problem = problem.untangled(lasso[0])
     else:
         check_fittable(problem)
 
+    relearning = cohort.encoder.depends_on_patients
+    in_order = cohort.take(problem.order).encoder if relearning else cohort.encoder
+
     def equip() -> tuple[Model, Path | None]:
         path = new_path(problem.sets, *lasso) if selection else None
-        return problem.new_model(path, refitting=bool(refit)), path
+        return problem.new_model(path, refitting=bool(refit), own_copy=relearning), path
 
     whole, path = equip()
     build(whole, path, whole.beta, False)
@@ -170,7 +193,12 @@ def cross_validate(
     def run_repeat(assignment: np.ndarray) -> Folds:
         model, path = equip()
         partition = new_folds(assignment[problem.order], len(start))
-        validate(model._replace(beta=start), path, partition)
+        model, count = model._replace(beta=start), len(partition.used)
+        for fold in range(count) if relearning else ():
+            problem.standardise(in_order.learnt_from(partition.assignment != fold).encode().matrix, model.raw)
+            validate(model, path, partition, fold, fold + 1)
+        if not relearning:
+            validate(model, path, partition, 0, count)
         return partition
 
     done = list(
@@ -190,6 +218,6 @@ def cross_validate(
         pd.DataFrame(by_fold),
         assignments,
         problem.unsorted(np.array([partition.held_out_risk for partition in done])),
-        np.array([partition.coefficients / problem.scale for partition in done]),
+        np.array([problem.in_units(partition.coefficients) for partition in done]),
         problem.centre,
     )

@@ -1,10 +1,12 @@
 """How much better the markers make a model in patients it has not seen."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from functools import partial
+from typing import Literal
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ..cohort import Cohort
 from ..display import Shown
@@ -13,6 +15,8 @@ from .cox import CoxFit
 from .cross_validation import CrossValidation, cross_validate
 from .curves import Z_95, check_horizon
 from .horizon import PredictionCheck, check_predictions, event_probability
+from .problem import Seed, as_seed
+from .sound_terms import every_level, sound_terms
 
 PREDICTION_REPEATS = 10
 
@@ -48,13 +52,16 @@ def paired_gain(clinical: CrossValidation, combined: CrossValidation) -> Gain:
 
     More repeats do not shrink it to nothing, since they reuse the same patients. The interval is for
     what the model fitted to this cohort gains in new patients; a larger cohort could gain more.
+    Patients with a clinical gap help to fit the models, but are not scored.
     """
-    usable = clinical.by_fold["used"] & combined.by_fold["used"]
+    scored = clinical.cohort.has_clinical_record
+    without, with_markers = clinical.test_among(scored), combined.test_among(scored)
+    usable = without.notna() & with_markers.notna()
     if usable.sum() < 2:
         raise InputError(
             "Too few folds could be fitted and scored to compare the models. Use fewer variables."
         )
-    without, with_markers = clinical.by_fold["test"][usable], combined.by_fold["test"][usable]
+    without, with_markers = without[usable], with_markers[usable]
     folds = clinical.by_fold["fold"].nunique()
     variance = (with_markers - without).var() * (1 / usable.sum() + 1 / (folds - 1))
     return Gain(without.mean(), with_markers.mean(), variance**0.5)
@@ -110,9 +117,17 @@ def effect_size(
     *,
     horizon: float | None = None,
     selection: Literal["lasso"] | None = "lasso",
-    **options: Any,
+    folds: int | ArrayLike = 10,
+    repeats: int = 100,
+    ties: str = "breslow",
+    rng: Seed = 0,
+    n_jobs: int = -1,
+    scheduler: str | None = None,
 ) -> EffectSize:
     """Measure what the markers add to the clinical model, by repeated cross-validation.
+
+    Variables enter by `sound_terms`, as in `primary_test`, with ranks and knots learnt in each training set.
+    A patient with a clinical gap is not scored, as a marker would get credit for standing in for it.
 
     Parameters
     ----------
@@ -122,20 +137,35 @@ def effect_size(
     selection : {"lasso", None}
         LASSO selects and shrinks the markers anew in every training set, leaving the clinical
         variables unpenalised. None keeps every marker.
-    **options
-        ``folds``, ``repeats``, ``ties``, ``rng``, ``n_jobs`` and ``scheduler``, as for `cross_validate`.
+    folds, repeats, ties, rng, n_jobs, scheduler
+        As for `cross_validate`.
     """
     if not cohort.molecular:
         raise InputError("There is no molecular variable whose added value could be measured.")
+    cohort, scored = sound_terms(cohort), cohort.has_clinical_record
+    outcome = cohort.time[scored], cohort.event[scored]
+    if not scored.all() and not outcome[1].any():
+        raise InputError(
+            "No event is in a patient with a full clinical record. Do without the gappy variables."
+        )
     if horizon is not None:
-        check_horizon(cohort.time, cohort.event, horizon)
-    clinical = cross_validate(cohort.select("clinical"), **options)
-    penalty: dict[str, Any] = {"selection": selection, "unpenalised": "clinical", "refit": False}
-    combined = cross_validate(cohort, **(penalty if selection else {}), **options)
+        check_horizon(*outcome, horizon)
+    validate = partial(
+        cross_validate,
+        folds=folds,
+        repeats=repeats,
+        ties=ties,
+        rng=as_seed(rng),
+        n_jobs=n_jobs,
+        scheduler=scheduler,
+    )
+    clinical = validate(cohort.select("clinical"))
+    cohort = every_level(cohort) if selection else cohort
+    combined = validate(cohort, selection=selection, unpenalised="clinical", refit=False)
     probabilities, predictions = {}, {}
     if horizon is not None:
         for name, validation in (("clinical", clinical), ("combined", combined)):
             probabilities[name] = chances = held_out_probability(cohort, validation, horizon)
-            predictions[name] = check_predictions(cohort.time, cohort.event, chances, horizon=horizon)
+            predictions[name] = check_predictions(*outcome, chances[scored], horizon=horizon)
     frequency = combined.selection_frequency[cohort.design.columns[cohort.column_mask("molecular")]]
     return EffectSize(paired_gain(clinical, combined), frequency, probabilities, predictions)

@@ -112,6 +112,7 @@ def lasso_select(
         raise InputError(f"penalty must be a number from zero up, or None, not {penalty!r}.")
     problem = prepare(cohort, ties)
     penalised = penalised_columns(problem, "all" if penalty == 0 else unpenalised)
+    problem = problem.untangled(penalised)
     path = new_path(problem.sets, penalised, penalty_folds(problem, as_seed(rng), folds))
     model = problem.new_model(path)
     wanted = np.nan if penalty is None else float(penalty)
@@ -131,7 +132,7 @@ def lasso_select(
         note = "" if settled else "The search ended early, at a penalty too small for the fit to settle."
     return LassoFit(
         cohort,
-        pd.Series(model.beta / problem.scale, cohort.design.columns, name="coefficient"),
+        pd.Series(problem.in_units(model.beta), cohort.design.columns, name="coefficient"),
         float(path.profile[best, 0]) if penalty is None else wanted,
         profile.astype({"n_selected": int}),
         at_edge,

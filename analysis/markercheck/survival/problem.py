@@ -1,6 +1,6 @@
 """Puts a cohort into the form that the kernels work on, and refuses designs that cannot be fitted."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -30,6 +30,32 @@ class Problem:
     centre: np.ndarray
     scale: np.ndarray
     has_gaps: bool
+    turns: tuple[tuple[np.ndarray, np.ndarray], ...] = ()  # Some columns, and the matrix that mixed them.
+
+    def untangled(self, penalised: np.ndarray) -> "Problem":
+        """Make each unpenalised spline's columns uncorrelated, or the LASSO's descent would crawl."""
+        variables, turns, raw = self.cohort.design.variables, [], self.raw
+        for name in self.cohort.encoder.knots:
+            if not penalised[own := np.flatnonzero(variables == name)].any():
+                known = np.nan_to_num(raw[own])
+                turns.append((own, np.linalg.inv(np.linalg.cholesky(known @ known.T / raw.shape[1]))))
+                raw = raw.copy() if raw is self.raw else raw
+                raw[own] = turns[-1][1] @ raw[own]
+        return replace(self, raw=raw, turns=tuple(turns))
+
+    def standardise(self, matrix: np.ndarray, out: np.ndarray) -> None:
+        """Write a design, already in the kernels' order, in the form of `raw`."""
+        np.subtract(matrix.T, self.centre[:, None], out=out)
+        out /= self.scale[:, None]
+        for columns, turn in self.turns:
+            out[columns] = turn @ out[columns]
+
+    def in_units(self, beta: np.ndarray) -> np.ndarray:
+        """Turn the kernels' coefficients, on the last axis, into those of the design's columns."""
+        beta = beta.copy()
+        for columns, turn in self.turns:
+            beta[..., columns] = beta[..., columns] @ turn
+        return beta / self.scale
 
     def new_model(self, path: Path | None = None, *, refitting: bool = True, own_copy: bool = False) -> Model:
         """Make one worker's arrays; with `own_copy` it may overwrite the design."""

@@ -24,7 +24,7 @@ def sound_terms(cohort: Cohort) -> Cohort:
         The same patients and values. Pass it to `fit_cox` to see the model behind a verdict.
     """
     encoder = cohort.encoder
-    values = encoder.training
+    values = encoder.values
     lowest, highest = (end.reduce(values, axis=1, keepdims=True) for end in (np.fmin, np.fmax))
     graded = ((lowest < values) & (values < highest)).any(axis=1)
     unset = [
@@ -40,8 +40,9 @@ def _clinical_terms(cohort: Cohort, bending: list[str]) -> dict[str, Term]:
     spare = cohort.n_events // EVENTS_PER_COLUMN - len(cohort.design.columns)
     allowed = min(2 + spare // len(bending), MOST_KNOTS)
     # A knot needs patients around it, which a score of few or mostly equal values cannot give.
-    tenths = np.nanquantile(cohort.data[bending], np.arange(0.05, 1, 0.1), axis=0, method="inverted_cdf")
-    knots = {name: min(allowed, len(set(marks))) for name, marks in zip(bending, tenths.T, strict=True)}
+    known = {name: np.sort(cohort.data[name].dropna()) for name in bending}
+    tenths = np.arange(0.05, 1, 0.1)
+    knots = {name: min(allowed, len(set(x[(tenths * len(x)).astype(int)]))) for name, x in known.items()}
     wanted = {name: Term("rank", count if count > 2 else 0) for name, count in knots.items()}
     if _independent(cohort, wanted):
         return wanted
@@ -55,8 +56,7 @@ def _clinical_terms(cohort: Cohort, bending: list[str]) -> dict[str, Term]:
 
 def _independent(cohort: Cohort, terms: dict[str, Term]) -> bool:
     """Tell whether these terms give columns that the patients who inform a fit can tell apart."""
-    encoder = Terms.learn(cohort.data, {**cohort.terms, **terms})
-    matrix = encoder.encode(encoder.training).matrix
+    matrix = Terms.learn(cohort.data, {**cohort.terms, **terms}).encode().matrix
     matrix = np.nan_to_num(matrix - np.nanmean(matrix, axis=0))
     strata = np.zeros(len(cohort)) if cohort.strata is None else cohort.strata
     informing = cohort.time >= cohort.time[cohort.event].min(initial=np.inf)

@@ -79,10 +79,10 @@ def build(model: Model, path: Path | None, beta: Array, steered: bool) -> tuple[
 
 
 @entry
-def validate(model: Model, path: Path | None, folds: Folds) -> None:
-    """Build the model again without each fold in turn, starting from ``model.beta``."""
+def validate(model: Model, path: Path | None, folds: Folds, first: int, end: int) -> None:
+    """Build the model again without each of these folds in turn, starting from ``model.beta``."""
     weight, risk = model.solver.state.weight, model.solver.state.risk
-    for fold in range(len(folds.results)):
+    for fold in range(first, end):
         for i in range(len(weight)):
             folds.held_out[i] = folds.assignment[i] == fold
             weight[i] = 1 - folds.held_out[i]
