@@ -155,6 +155,11 @@ class Terms:
             for term in self.terms.values()
         )
 
+    @property
+    def rank_columns(self) -> np.ndarray:
+        """The positions of the columns that hold normal scores."""
+        return self.layout.starts[self.layout.ranked]
+
     @cached_property
     def knots(self) -> dict[str, np.ndarray]:
         """Where each spline's knots lie, in its variable's own unit."""
@@ -189,7 +194,7 @@ class Terms:
         out = np.empty((len(layout.columns), values.shape[1]))
         out[layout.starts[layout.unranked]] = values[layout.unranked]
         if len(ranked := layout.ranked):
-            out[layout.starts[ranked]] = self.ranks.scores(
+            out[self.rank_columns] = self.ranks.scores(
                 given if given is None else given[ranked], self.training
             )
         for at, term in layout.shaped.items():

@@ -22,11 +22,12 @@ from ..survival.sound_terms import every_level, sound_terms
 from .regression import fitted_values, new_directions
 from .schemes import check_movers
 
-_GROUP_SIZE, _MOST_GROUPS = 60, 8
+_MOST_GROUPS = 8
 _PATIENTS_PER_PATTERN, _MOST_PATTERNS = 5, 300  # Limits on the columns that patterns may add.
 _MOST_PAIRED = 12
-_MARKER_LEVEL, _OUTCOME_LEVEL = 0.05, 0.02  # A pattern is taken out if chance would match it less often.
+_MARKER_LEVEL, _OUTCOME_LEVEL = 0.02, 0.005  # A pattern is taken out if chance would match it less often.
 _FEWEST_CARRIERS = 10
+_MOST_WITH_TAILS = 5  # In a larger panel they cost more power than they bring.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,8 +42,10 @@ class Adjustment:
         Where each group begins among them, then their number. A group shares a stratum and a level of risk.
     basis : ndarray
         Orthonormal rows for the clinical terms, and for the curves and pairs that were found to matter.
-    markers : ndarray
+    markers : ndarray of shape (scales, columns, patients)
         Each molecular column, less its regression on the groups and the basis; zero where it is missing.
+        The first scale is that of the terms. With up to five columns, two more stress the highest
+        and the lowest values of each ranked marker.
     outcomes : ndarray
         The clinical model's martingale residuals, plain and early, less the same regression.
     """
@@ -73,19 +76,27 @@ def adjust_for_record(cohort: Cohort, ties: str = "breslow") -> Adjustment:
         raise InputError("There is nothing to shuffle: the cohort has no molecular variable.")
     fit = fit_cox(cohort.select("clinical"), ties)
     patients, starts = _risk_groups(cohort, fit.risk)
-    markers = cohort.design.matrix.T[cohort.column_mask("molecular")][:, patients]
+    markers = _on_every_scale(cohort)[..., patients]
+    rows = markers.reshape(-1, len(patients))
     outcomes = martingale_residuals(cohort, fit.risk)[:, patients]
     with single_threaded():
         variables = _clinical_variables(fit, patients)
         fixed = np.vstack([fit.cohort.design.matrix[patients].T, *(_curve(each, 3) for each in variables)])
         basis = new_directions(fixed, np.zeros((0, len(patients))), starts)
-        left = _unexplained(markers, basis, starts)
-        basis = _with_patterns(
-            variables, _guides(left), _unexplained(outcomes[:1], basis, starts), basis, starts
-        )
-        return Adjustment(
-            patients, starts, basis, *(_unexplained(x, basis, starts) for x in (markers, outcomes))
-        )
+        guides = _guides(_unexplained(rows, basis, starts))
+        basis = _with_patterns(variables, guides, _unexplained(outcomes[:1], basis, starts), basis, starts)
+        markers = _unexplained(rows, basis, starts).reshape(markers.shape)
+        return Adjustment(patients, starts, basis, markers, _unexplained(outcomes, basis, starts))
+
+
+def _on_every_scale(cohort: Cohort) -> np.ndarray:
+    """Add exponential scores, since a skewed marker's effect often sits in a tail that normal ones slight."""
+    molecular = cohort.column_mask("molecular")
+    ranked = np.isin(np.flatnonzero(molecular), cohort.encoder.rank_columns)[:, None]
+    markers = cohort.design.matrix.T[molecular]
+    if len(markers) > _MOST_WITH_TAILS or not ranked.any():
+        return markers[None]
+    return np.where(ranked, [markers, -special.log_ndtr(-markers), special.log_ndtr(markers)], markers)
 
 
 def _risk_groups(cohort: Cohort, risk: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -94,7 +105,7 @@ def _risk_groups(cohort: Cohort, risk: np.ndarray) -> tuple[np.ndarray, np.ndarr
     check_movers(known.sum(), len(cohort))
     for rows in stratum_rows(cohort.strata, len(cohort)):
         if len(rows := rows[known[rows]]):
-            count = np.clip(len(rows) // _GROUP_SIZE, 1, _MOST_GROUPS)
+            count = np.clip(round(len(rows) ** 0.5 / 6), 1, _MOST_GROUPS)
             cuts = np.quantile(risk[rows], np.arange(1, count) / count, method="lower")
             # The margin keeps equal risks together, however rounding treated them.
             group[rows] = group.max() + 1 + np.searchsorted(cuts + 1e-6, risk[rows])

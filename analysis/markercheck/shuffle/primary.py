@@ -35,12 +35,12 @@ def primary_test(
     """
     check_shuffling(n_shuffles, stop_after, n_jobs)
     left = adjust_for_record(cohort, ties)
-    count, n = left.markers.shape
-    moved = np.arange(count), np.zeros(count, int), left.markers, np.zeros((0, 0))
+    count, n = left.markers.shape[1:]
+    moved = np.arange(count), np.zeros(count, int), left.markers[0], np.zeros((0, 0))
     deck = Deck(as_seed(rng), np.arange(n), left.starts, *moved, 1.0)
     within_group = 1 - 1 / np.diff(left.starts)[left.groups]
     unfitted = within_group - np.square(left.basis).sum(axis=0)
     stretch = np.sqrt(np.divide(within_group, unfitted, out=np.zeros(n), where=unfitted > 1e-6))
-    scorer = adaptive_scorer(deck, left.outcomes, left.starts, stretch)
+    scorer = adaptive_scorer(deck, left.markers, left.outcomes, left.starts, stretch)
     labels = "adaptive-score", "residuals", None
     return monte_carlo(scorer, labels, n_shuffles, stop_after, n_jobs, scheduler)

@@ -19,6 +19,7 @@ from .regression import group_means
 _ONE_STRONG = 9.0  # The variance of a strong marker's expected z-score.
 _ALL_WEAK = 3.0  # The same for weak markers, before it is shared out among them.
 _STEADY_OR_EARLY = np.array([0.75, 0.25])
+_WHOLE_OR_TAILS = np.array([0.5, 0.25, 0.25])
 _RIDGE = 5.0  # Times markers per patient: the fewer patients, the less their correlations are trusted.
 
 
@@ -55,59 +56,63 @@ class ScoreScorer:
         return z.reshape(len(self.dealt) // 2, -1, len(groups))
 
 
-def _standardised(deck: Deck) -> Deck:
-    columns = np.nan_to_num(deck.moving)
-    spread = np.sqrt(np.einsum("ji,ji->j", columns, columns) / columns.shape[1])
-    varies = spread > 1e-8
+def _standardised(deck: Deck, scales: np.ndarray) -> tuple[Deck, np.ndarray]:
+    """Give columns of unit spread on each scale, less any that are constant, and a deck that moves them."""
+    scales = np.nan_to_num(scales)
+    spread = np.sqrt(np.einsum("sji,sji->sj", scales, scales) / scales.shape[2])
+    varies = (spread > 1e-8).all(axis=0)
     if not varies.any():
         raise InputError("The shuffled variables are constant, or only repeat the unshuffled ones.")
-    return deck._replace(moving=columns[varies] / spread[varies, None], groups=deck.groups[varies])
+    scales = scales if varies.all() else scales[:, varies]
+    scales /= spread[:, varies, None]
+    columns = scales.reshape(-1, scales.shape[2])
+    return deck._replace(moving=columns, groups=np.tile(deck.groups[varies], len(scales))), scales
 
 
 def global_scorer(deck: Deck, event: np.ndarray, residual: np.ndarray) -> ScoreScorer:
     """Score by the mean squared z-score, with each patient's expected events as their variance."""
-    deck, expected = _standardised(deck), event - residual
+    deck, expected = _standardised(deck, deck.moving[None])[0], event - residual
     # Shuffled residuals regain some overlap with the clinical block, which the actual ones lack.
     rows = np.array([residual, expected]), np.array([residual * deck.inflation, expected])
     return ScoreScorer(deck, np.square(deck.moving), *rows, lambda squared: squared[0].mean(axis=1))
 
 
 def adaptive_scorer(
-    deck: Deck, residuals: np.ndarray, starts: np.ndarray, stretch: np.ndarray
+    deck: Deck, scales: np.ndarray, residuals: np.ndarray, starts: np.ndarray, stretch: np.ndarray
 ) -> ScoreScorer:
     """Score by the adaptive score, from plain and early residuals in groups that begin at `starts`.
 
-    `stretch` restores to each patient's markers the spread that regressing them took.
+    `scales` holds the deck's columns on one scale or three. `stretch` restores to each patient's markers
+    the spread that regressing them took.
     """
-    deck = _standardised(deck)
+    deck, scales = _standardised(deck, scales)
     with single_threaded():
-        columns, weights = _decorrelated(deck.moving)
-    columns *= stretch
+        columns, shares = zip(*map(_decorrelated, scales), strict=True)
+    deck = deck._replace(moving=np.vstack(columns) * stretch)
     # A patient's own square keeps one carrier from deciding; the group's keeps a few quiet ones from it.
     variances = (residuals**2 + group_means(residuals**2, starts)) / 2
     unstretched = np.divide(residuals, stretch, out=np.zeros_like(residuals), where=stretch > 0)
-    weak = _ALL_WEAK * weights.sum() / np.linalg.norm(weights) / len(columns)
     rows = np.vstack([unstretched, variances]), np.vstack([residuals, variances])
-    return ScoreScorer(
-        deck._replace(moving=columns), np.square(columns), *rows, partial(_evidence, weak=weak)
-    )
+    weak = _ALL_WEAK * np.array([share.sum() / np.linalg.norm(share) for share in shares]) / scales.shape[1]
+    return ScoreScorer(deck, np.square(deck.moving), *rows, partial(_evidence, weak=weak))
 
 
 def _decorrelated(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Shrink what the markers share, lest it drown a signal in their differences; give the variances left."""
     count, n = columns.shape
     variances, axes = np.linalg.eigh((columns @ columns.T if count <= n else columns.T @ columns) / n)
-    damped = variances + 1 + _RIDGE * count / n
+    damped = variances + 0.8 + _RIDGE * count / n
     shrink = axes / np.sqrt(damped) @ axes.T
     return shrink @ columns if count <= n else columns @ shrink, variances / damped
 
 
-def _evidence(squared: np.ndarray, weak: float) -> np.ndarray:
-    """Add Bayes factors, on the log scale: every marker matters a little or one a lot, steadily or early."""
-    count, gain = squared.shape[2], _ONE_STRONG / (1 + _ONE_STRONG) / 2
-    dense = (squared.sum(axis=2) * weak / (1 + weak) - count * math.log1p(weak)) / 2
-    squared *= gain
-    top = squared.max(axis=2)
+def _evidence(squared: np.ndarray, weak: np.ndarray) -> np.ndarray:
+    """Average Bayes factors, on the log scale: that every marker matters a little, and that one does a lot."""
+    squared = squared.reshape(*squared.shape[:2], len(weak), -1)
+    dense = (squared.sum(axis=3) * weak / (1 + weak) - squared.shape[3] * np.log1p(weak)) / 2
+    squared *= _ONE_STRONG / (1 + _ONE_STRONG) / 2
+    top = squared.max(axis=3)
     squared -= top[..., None]
-    sparse = top + np.log(np.exp(squared, out=squared).mean(axis=2)) - math.log1p(_ONE_STRONG) / 2
-    return np.logaddexp.reduce(np.logaddexp(dense, sparse) + np.log(_STEADY_OR_EARLY)[:, None])
+    sparse = top + np.log(np.exp(squared, out=squared).mean(axis=3)) - math.log1p(_ONE_STRONG) / 2
+    prior = np.outer(_STEADY_OR_EARLY, _WHOLE_OR_TAILS[: len(weak)])[:, None]
+    return np.logaddexp.reduce(np.logaddexp(dense, sparse) + np.log(prior / prior.sum() / 2), axis=(0, 2))

@@ -116,7 +116,8 @@ def new_scorer(
         if statistic == "score":
             return global_scorer(deck, problem.sets.event, state.residual)
         residuals = martingale_residuals(cohort, problem.unsorted(state.risk))[:, problem.order]
-        return adaptive_scorer(deck, residuals, problem.sets.starts, np.full(len(cohort), deck.inflation))
+        stretch = np.full(len(cohort), deck.inflation)
+        return adaptive_scorer(deck, deck.moving[None], residuals, problem.sets.starts, stretch)
     lasso, reference = None, Reference(np.zeros(len(fixed)), np.zeros((0, 0)))
     if selecting or statistic == "cv-likelihood":
         lasso = penalised_columns(problem, unpenalised), penalty_folds(problem, deck.seed)
