@@ -26,6 +26,7 @@ parts:
     chapters:
       - file: trust-intro
       - file: studies/calibration
+      - file: studies/real-records
       - file: studies/power
       - file: studies/planning
       - file: studies/optimism

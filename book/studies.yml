@@ -285,6 +285,11 @@ calibration:
   title: Which tests cry wolf?
   quick: {n_cohorts: 30, n_shuffles: 19, n_cohorts_paper: 40}
 
+real-records:
+  notebook: real-records
+  title: Do the tests hold on real records?
+  quick: {n_samples: 6, n_shuffles: 19, n_shuffles_real: 19}
+
 power:
   notebook: power
   title: Which test finds a real effect?

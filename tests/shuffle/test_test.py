@@ -125,7 +125,7 @@ def test_shuffles_that_a_function_cannot_score_count_against_significance(make_c
 
 
 def test_primary_test_finds_one_marker_among_more_than_there_are_patients(make_cohort):
-    assert mc.primary_test(make_cohort(100, 150, signal=1.2), n_shuffles=99).pvalue == 0.01
+    assert mc.primary_test(make_cohort(100, 150, signal=1.2)).pvalue < 0.005
 
 
 @pytest.mark.parametrize(

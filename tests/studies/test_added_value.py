@@ -13,7 +13,7 @@ from markercheck.plots.cox import comparable_hazard_ratios
 from markercheck.plots.style import GREEN, PINK
 from markercheck.reports import added_value_tables as tables
 from markercheck.reports.added_value_inputs import open_cohort
-from markercheck.reports.added_value_words import verdict
+from markercheck.reports.added_value_words import finding, verdict
 
 QUICK = {"n_shuffles": 39, "n_shuffles_cv": 3, "repeats": 2, "n_jobs": 1}
 
@@ -53,6 +53,7 @@ def test_awkward_cohorts_get_every_table_and_figure(make_cohort, kind):
         [tables.numbers(study)[key] for key in ("gain_lower", "gain_upper", "primary_p")]
     ).all()
     assert "nan" not in verdict(study)
+    assert plots.hazard_ratios(study.adjusted).axes
     assert "h  LASSO" in texts(plots.model_comparison(study))
 
 
@@ -94,7 +95,9 @@ def test_the_verdict_follows_the_primary_test(make_cohort):
     assert "Answer: yes" in verdict(study)
     assert "run more shuffles" in verdict(study)
     assert "cannot tell" in verdict(study, chosen_on_outcome=True)
+    assert (finding(study), finding(study, chosen_on_outcome=True)) == ("yes", "not shown")
     study.primary = replace(study.primary, n_extreme=20)
+    assert finding(study) == "not shown"
     assert "was not shown** (p = 0.53, 39 shuffles). That does not show that there is none." in verdict(study)
 
 
@@ -148,3 +151,11 @@ def test_hazard_ratios_in_figures_do_not_depend_on_units(make_cohort):
     assert first.is_monotonic_decreasing
     assert second.to_dict() == pytest.approx(first.to_dict())
     assert first["stage=III"] == pytest.approx(np.exp(mc.fit_cox(years).coefficients["stage=III"]))
+
+
+def test_a_spline_has_one_hazard_ratio_between_its_outer_knots(make_cohort):
+    cohort = replace(make_cohort(), terms={"age": [45, 60, 75]})
+    fit, pair = mc.fit_cox(cohort), cohort.take(np.array([0, 0]))
+    young, old = fit.predict(replace(pair, data=pair.data.assign(age=[45.0, 75.0])))
+    ratios = comparable_hazard_ratios(fit)["hazard_ratio"].filter(like="age,")
+    assert ratios.to_dict() == pytest.approx({"age, 75 against 45": np.exp(old - young)})

@@ -1,5 +1,6 @@
 """The cross-validated gain, its interval and the judgement of optimism."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,15 +11,19 @@ import markercheck as mc
 from markercheck.survival.gain import is_optimistic, paired_gain
 
 
-def folds(test, used=True):
-    return SimpleNamespace(by_fold=pd.DataFrame({"fold": [0, 1, 2] * 2, "test": test, "used": used}))
+def folds(test):
+    return SimpleNamespace(
+        by_fold=pd.DataFrame({"fold": [0, 1, 2] * 2}),
+        cohort=SimpleNamespace(has_clinical_record=None),
+        test_among=lambda _: pd.Series(test),
+    )
 
 
 def test_gain_and_its_error_solved_by_hand():
     # The last fold is dropped from both models. The five differences have mean 0.1 and variance 0.01.
     clinical, combined = (
         folds([0.5] * 5 + [0.9]),
-        folds([0.5, 0.5, 0.6, 0.7, 0.7, np.nan], [True] * 5 + [False]),
+        folds([0.5, 0.5, 0.6, 0.7, 0.7, np.nan]),
     )
     gain = paired_gain(clinical, combined)
     assert gain.value == pytest.approx(0.1)
@@ -37,6 +42,7 @@ def test_the_interval_covers_the_gain_in_new_patients(signal):
     new, covered, widths, errors = mc.simulate_cohort(4000, rng=1000, **settings), [], [], []
     for seed in range(60):
         cohort = mc.simulate_cohort(150, rng=seed, **settings)
+        cohort = replace(cohort, terms=dict.fromkeys(cohort.data.select_dtypes("number"), "linear"))
         gain = mc.effect_size(cohort, repeats=2, n_jobs=1).gain
         combined = new.design.matrix @ mc.lasso_select(cohort, unpenalised="clinical").coefficients.to_numpy()
         clinical = mc.fit_cox(cohort.select("clinical")).predict(new)
@@ -68,3 +74,36 @@ def test_a_real_marker_is_selected_and_improves_held_out_predictions(make_cohort
 def test_noise_does_not_improve_held_out_predictions(make_cohort):
     checks = mc.effect_size(make_cohort(150, 30), horizon=10, selection=None, repeats=2, n_jobs=1).predictions
     assert checks["combined"].brier > checks["clinical"].brier
+
+
+def test_the_gain_ignores_a_markers_scale_and_a_wild_value(make_cohort):
+    cohort = make_cohort(300, 1, signal=0.8)
+    wild = np.exp(3 * cohort.data["m0"])
+    wild[wild.idxmax()] = 1e12
+    plain, skewed = (
+        mc.effect_size(each, repeats=2, n_jobs=1).gain.value
+        for each in (cohort, replace(cohort, data=cohort.data.assign(m0=wild)))
+    )
+    assert skewed == plain > 0.03
+
+
+def test_a_marker_gains_nothing_by_following_a_bend_in_the_record():
+    rng = np.random.default_rng(0)
+    age = rng.normal(size=600)
+    data = pd.DataFrame({"age": age, "echo": age**2 + 0.3 * rng.normal(size=600)})
+    cohort = mc.Cohort(data, rng.exponential(np.exp(-0.6 * age**2)), np.ones(600, bool), ("age",), ("echo",))
+    straight = replace(cohort, terms={"age": "linear"})
+    assert mc.effect_size(straight, repeats=2, n_jobs=1).gain.value > 0.05
+    assert abs(mc.effect_size(cohort, repeats=2, n_jobs=1).gain.value) < 0.005
+
+
+def test_a_marker_gains_nothing_by_standing_in_for_a_missing_value():
+    rng = np.random.default_rng(0)
+    age = rng.normal(size=600)
+    data = pd.DataFrame({"age": np.where(rng.random(600) < 0.4, np.nan, age), "echo": rng.normal(age, 0.3)})
+    cohort = mc.Cohort(data, rng.exponential(np.exp(-age)), np.ones(600, bool), ("age",), ("echo",))
+    everyone = [mc.cross_validate(each, repeats=2, n_jobs=1).test for each in (cohort.select("age"), cohort)]
+    assert everyone[1] - everyone[0] > 0.03
+    effect = mc.effect_size(cohort, horizon=1, repeats=2, n_jobs=1)
+    assert -0.02 < effect.gain.value < 0.003
+    assert effect.predictions["combined"].calibration["patients"].sum() == data["age"].count()

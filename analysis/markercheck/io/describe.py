@@ -4,6 +4,14 @@ import numpy as np
 import pandas as pd
 
 from ..cohort import Cohort
+from ..terms import Term
+
+_SCALES = {
+    "linear": "the measured value",
+    "log": "the logarithm",
+    "log1p": "the logarithm of the value plus one",
+    "rank": "the normal score of the rank",
+}
 
 
 def measures(cohort: Cohort) -> pd.DataFrame:
@@ -49,6 +57,18 @@ def patient_flow(cohort: Cohort) -> pd.DataFrame:
         ("With the event", cohort.n_events),
     ]
     return pd.DataFrame(rows, columns=["step", "patients"])
+
+
+def shapes_in_words(cohort: Cohort) -> dict[str, str]:
+    """Say how each numeric variable enters the cohort's models."""
+    encoder, shapes = cohort.encoder, {}
+    for name in encoder.names.difference(list(encoder.levels), sort=False):
+        term = encoder.terms.get(name, Term())
+        shapes[name] = _SCALES[term.scale]
+        if term.knots:
+            knots = ", ".join(f"{knot:g}" for knot in encoder.knots[name])
+            shapes[name] = f"a restricted cubic spline (knots at {knots}) of {shapes[name]}"
+    return shapes
 
 
 def _spread(values: np.ndarray) -> str:

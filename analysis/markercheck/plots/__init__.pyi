@@ -24,6 +24,7 @@ from .trust import false_positives as false_positives
 from .trust import power_by_signal as power_by_signal
 from .trust import power_by_size as power_by_size
 from .trust import pvalue_quantiles as pvalue_quantiles
+from .trust import rates_by_test as rates_by_test
 from .two_colour import dye_swap as dye_swap
 from .two_colour import ma_plots as ma_plots
 from .workflows import workflow as workflow

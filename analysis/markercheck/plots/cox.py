@@ -6,6 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
 from numpy.typing import ArrayLike
+from scipy.special import ndtr
 
 from ..cohort import Cohort
 from ..survival import curves
@@ -29,16 +30,28 @@ def shorten(name: object, limit: int = 34) -> str:
 
 
 def comparable_hazard_ratios(fit: CoxFit) -> pd.DataFrame:
-    """List hazard ratios from high to low, per standard deviation unless a column has only two values."""
-    columns = pd.DataFrame(fit.cohort.design.matrix, columns=fit.cohort.design.columns)
-    step = columns.std().where(columns.nunique() > 2, columns.max() - columns.min())
-    table = fit.hazard_ratios
+    """List hazard ratios from high to low, per standard deviation unless a column has only two values.
+
+    A spline has one row, which compares its outer knots.
+    """
+    design, encoder = fit.cohort.design, fit.cohort.encoder
+    columns = pd.DataFrame(design.matrix)
+    step = columns.std().where(columns.nunique() > 2, columns.max() - columns.min()).to_numpy()
+    table = pd.DataFrame({"log": fit.coefficients * step, "se": fit.standard_errors * step})
+    table["block"] = np.where(fit.cohort.column_mask("clinical"), "clinical", "molecular")
+    for name, knots in encoder.knots.items():
+        own, ends = design.variables == name, encoder.values[:, [0, 0]]
+        ends[encoder.names.get_loc(name)] = knots[[0, -1]]
+        contrast = np.where(own, np.diff(encoder.encode(ends).matrix, axis=0)[0], 0)
+        row = contrast @ fit.coefficients, (contrast @ fit.covariance @ contrast) ** 0.5, table["block"][name]
+        table = table.drop(design.columns[own])
+        table.loc[f"{name}, {knots[-1]:.4g} against {knots[0]:.4g}"] = row
     margins = {"hazard_ratio": 0, "lower": -curves.Z_95, "upper": curves.Z_95}
     logs = pd.DataFrame(
-        {name: (table["coefficient"] + z * table["se"]) * step for name, z in margins.items()}
+        {name: table["log"] + z * table["se"] if z else table["log"] for name, z in margins.items()}
     )
     ratios = np.exp(logs.clip(-50, 50)).assign(
-        p=table["p"], block=np.where(fit.cohort.column_mask("clinical"), "clinical", "molecular")
+        p=2 * ndtr(-abs(table["log"]) / table["se"]), block=table["block"]
     )
     return ratios.sort_values("hazard_ratio", ascending=False, kind="stable")
 
@@ -61,7 +74,7 @@ def _thinned(n_points: int) -> np.ndarray:
 @styled
 def hazard_ratios(fit: CoxFit, *, max_rows: int = 35) -> Figure:
     """Draw hazard ratios and 95% intervals, keeping the `max_rows` with the smallest p-values."""
-    table = comparable_hazard_ratios(fit).drop(list(fit.diverged))
+    table = comparable_hazard_ratios(fit).drop(list(fit.diverged), errors="ignore")
     shown = table[table["p"].rank(method="first") <= max_rows]
     figure = new_figure(1.1 + 0.21 * len(shown))
     axes = figure.subplots()

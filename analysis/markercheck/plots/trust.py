@@ -146,3 +146,21 @@ def power_by_size(plan: Plan) -> Figure:
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.legend(title="True gain in c-index", loc="lower right")
     return figure
+
+
+@styled
+def rates_by_test(rates: pd.DataFrame, label: str, *, level: float | None = None) -> Figure:
+    """Draw a few tests' rates with intervals, in a row for each scenario; `level` adds a dotted line."""
+    scenarios = rates.index.unique("scenario")
+    figure, rows = new_figure(1.3 + 0.42 * len(scenarios)), np.arange(len(scenarios))
+    axes, tests = figure.subplots(), rates.index.unique("test")
+    looks = zip(tests, np.linspace(-0.24, 0.24, len(tests)), (GREY, ORANGE, BLUE), "Dso", strict=False)
+    for test, shift, colour, marker in looks:
+        _dots(axes, rates.xs(test, level="test"), rows + shift, colour, marker, test)
+    if level:
+        axes.axvline(level, color=INK, linestyle=":", linewidth=1, zorder=0)
+    axes.hlines(rows[1:] - 0.5, 0, 1, color=PALE, linewidth=0.6, transform=axes.get_yaxis_transform())
+    axes.set_yticks(rows, [name.replace(": ", ":\n") for name in scenarios])
+    axes.set(xlim=(0, None), ylim=(len(rows) - 0.5, -0.5), xlabel=label)
+    figure.legend(loc="outside upper center", ncols=len(tests))
+    return figure

@@ -1,9 +1,12 @@
 """The added-value report's verdict."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
 from ..compendium.text import interval, number, p_value, plain
+from ..errors import InputError
 from ..studies.added_value import AddedValue
+from ..survival.gain import effect_size
 
 FEW_EVENTS = 100
 
@@ -17,6 +20,11 @@ def listing(names: Sequence[str], limit: int = 6) -> str:
     """Write names as ``a, b and c``, counting those past the limit."""
     words = [plain(name) for name in names[:limit]] + [f"{len(names) - limit:,} more"] * (len(names) > limit)
     return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
+
+
+def finding(study: AddedValue, *, chosen_on_outcome: bool = False) -> str:
+    """Give the answer in a word. This test can find added value, but never rule it out."""
+    return "yes" if study.primary.pvalue <= 0.05 and not chosen_on_outcome else "not shown"
 
 
 def verdict(study: AddedValue, *, chosen_on_outcome: bool = False) -> str:
@@ -53,8 +61,8 @@ def verdict(study: AddedValue, *, chosen_on_outcome: bool = False) -> str:
     )
     if study.effect.selection_frequency.sum() < 0.5:
         size += " Most training sets kept no marker, so the two models are mostly the same."
-        if full := study.widest("none"):
-            forced = study.gain_of(full)
+        with suppress(InputError):  # There may be too many to keep.
+            forced = effect_size(study.sound, selection=None, **study.validating).gain
             size += (
                 f" Keeping every marker, the change is {number(forced.value)} ({interval(*forced.interval)})."
             )
@@ -66,12 +74,12 @@ def verdict(study: AddedValue, *, chosen_on_outcome: bool = False) -> str:
         doubts.append("The p-value is within Monte Carlo error of 0.05: run more shuffles.")
     if cohort.n_events < FEW_EVENTS and not significant:
         doubts.append(f"With {counted(cohort.n_events, 'event')}, only a large effect is likely to be found.")
-    if gaps := int(cohort.data[list(cohort.clinical)].isna().any(axis=1).sum()):
+    if gaps := int((~cohort.has_clinical_record).sum()):
         doubts.append(
             f"A clinical value is missing for {counted(gaps, 'patient')}, and a marker could stand in "
-            "for it. The tests therefore shuffle only the others, but the size may be flattered."
+            "for it. They helped to fit the models, but the test and the size come from the others."
         )
-    if (drift := study.main_model.schoenfeld) and drift.overall["p"] <= 0.01:
+    if (drift := study.drift) and drift.overall["p"] <= 0.01:
         doubts.append(
             f"Some hazard ratios change over time ({p_value(drift.overall['p'])}), so they are averages."
         )
@@ -93,6 +101,15 @@ def verdict(study: AddedValue, *, chosen_on_outcome: bool = False) -> str:
         )
         parts.append(
             f"**Beside it,** Verleyen's test on the c-index, with {how}, gives {p_value(paper.pvalue)}. "
-            "The verdict does not rest on that test."
+            "It takes effects as straight lines, and the verdict does not rest on it."
         )
     return "\n\n".join(parts)
+
+
+def entered_as(shapes: Mapping[str, str]) -> str:
+    """Tell a manuscript's reader how the numeric variables entered the models."""
+    names: dict[str, list[str]] = {}
+    for name, words in shapes.items():
+        names.setdefault(words, []).append(name)
+    ways = [f"{listing(group, 4)} as {words}" for words, group in names.items()]
+    return f"We entered {'; '.join(ways)}." if ways else ""

@@ -6,18 +6,11 @@ import pandas as pd
 
 from ..cohort import Cohort
 from ..compendium.text import interval, number, p_value, percent, plain
+from ..io.describe import shapes_in_words
 from ..studies.external import ExternalTest
 from ..studies.external_sets import ALL_MARKERS
 from ..survival.horizon import PredictionCheck
-from ..terms import Term
-from .added_value_words import FEW_EVENTS, counted, listing
-
-SCALES = {
-    "linear": "the measured value",
-    "log": "the logarithm",
-    "log1p": "the logarithm of the value plus one",
-    "rank": "the normal score of the rank",
-}
+from .added_value_words import FEW_EVENTS, counted, entered_as, listing
 
 
 def finding(table: pd.DataFrame) -> str:
@@ -99,19 +92,14 @@ def verdict(
 
 def _shapes(test: ExternalTest) -> dict[str, str]:
     """Say how each numeric variable enters the models."""
-    encoder, rescaled, shapes = test.training.encoder, set(test.rescaled), {}
+    shapes = shapes_in_words(test.training)
     within = "within each cohort" + " and stratum" * (test.training.strata is not None)
-    for name in encoder.names.difference(list(encoder.levels), sort=False):
-        term = encoder.terms.get(name, Term())
-        words = SCALES[term.scale]
-        if term.scale == "rank":
-            words += f" {within}" if name in rescaled else " among the training patients"
-        elif name in rescaled:
-            words += f", standardised {within}"
-        if term.knots:
-            knots = ", ".join(f"{knot:g}" for knot in encoder.knots[name])
-            words = f"a restricted cubic spline (knots at {knots}) of {words}"
-        shapes[name] = words
+    terms, rescaled = test.training.encoder.terms, set(test.rescaled)
+    for name, term in terms.items():
+        if name in rescaled:
+            shapes[name] += f" {within}" if term.scale == "rank" else f", standardised {within}"
+        elif term.scale == "rank":
+            shapes[name] += " among the training patients"
     return shapes
 
 
@@ -131,8 +119,4 @@ def frozen_model(test: ExternalTest) -> pd.DataFrame:
 
 def terms_in_words(tests: Mapping[str, ExternalTest]) -> str:
     """Tell a manuscript's reader how the numeric variables entered the models."""
-    shapes = pd.Series({name: words for test in tests.values() for name, words in _shapes(test).items()})
-    ways = [
-        f"{listing(list(names.index), 4)} as {words}" for words, names in shapes.groupby(shapes, sort=False)
-    ]
-    return f"We entered {'; '.join(ways)}." if ways else ""
+    return entered_as({name: words for test in tests.values() for name, words in _shapes(test).items()})

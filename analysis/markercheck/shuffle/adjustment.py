@@ -48,6 +48,8 @@ class Adjustment:
         and the lowest values of each ranked marker.
     outcomes : ndarray
         The clinical model's martingale residuals, plain and early, less the same regression.
+    variances : ndarray
+        What the model expects the squares of those residuals to be.
     """
 
     patients: np.ndarray
@@ -55,6 +57,7 @@ class Adjustment:
     basis: np.ndarray
     markers: np.ndarray
     outcomes: np.ndarray
+    variances: np.ndarray
 
     @property
     def groups(self) -> np.ndarray:
@@ -78,7 +81,7 @@ def adjust_for_record(cohort: Cohort, ties: str = "breslow") -> Adjustment:
     patients, starts = _risk_groups(cohort, fit.risk)
     markers = _on_every_scale(cohort)[..., patients]
     rows = markers.reshape(-1, len(patients))
-    outcomes = martingale_residuals(cohort, fit.risk)[:, patients]
+    outcomes, variances = (each[:, patients] for each in martingale_residuals(cohort, fit.risk))
     with single_threaded():
         variables = _clinical_variables(fit, patients)
         fixed = np.vstack([fit.cohort.design.matrix[patients].T, *(_curve(each, 3) for each in variables)])
@@ -86,7 +89,7 @@ def adjust_for_record(cohort: Cohort, ties: str = "breslow") -> Adjustment:
         guides = _guides(_unexplained(rows, basis, starts))
         basis = _with_patterns(variables, guides, _unexplained(outcomes[:1], basis, starts), basis, starts)
         markers = _unexplained(rows, basis, starts).reshape(markers.shape)
-        return Adjustment(patients, starts, basis, markers, _unexplained(outcomes, basis, starts))
+        return Adjustment(patients, starts, basis, markers, _unexplained(outcomes, basis, starts), variances)
 
 
 def _on_every_scale(cohort: Cohort) -> np.ndarray:

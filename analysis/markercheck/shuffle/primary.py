@@ -41,6 +41,6 @@ def primary_test(
     within_group = 1 - 1 / np.diff(left.starts)[left.groups]
     unfitted = within_group - np.square(left.basis).sum(axis=0)
     stretch = np.sqrt(np.divide(within_group, unfitted, out=np.zeros(n), where=unfitted > 1e-6))
-    scorer = adaptive_scorer(deck, left.markers, left.outcomes, left.starts, stretch)
+    scorer = adaptive_scorer(deck, left.markers, left.outcomes, left.variances, stretch)
     labels = "adaptive-score", "residuals", None
     return monte_carlo(scorer, labels, n_shuffles, stop_after, n_jobs, scheduler)

@@ -78,9 +78,9 @@ def global_scorer(deck: Deck, event: np.ndarray, residual: np.ndarray) -> ScoreS
 
 
 def adaptive_scorer(
-    deck: Deck, scales: np.ndarray, residuals: np.ndarray, starts: np.ndarray, stretch: np.ndarray
+    deck: Deck, scales: np.ndarray, residuals: np.ndarray, variances: np.ndarray, stretch: np.ndarray
 ) -> ScoreScorer:
-    """Score by the adaptive score, from plain and early residuals in groups that begin at `starts`.
+    """Score by the adaptive score, from plain and early residuals and their variances.
 
     `scales` holds the deck's columns on one scale or three. `stretch` restores to each patient's markers
     the spread that regressing them took.
@@ -89,8 +89,10 @@ def adaptive_scorer(
     with single_threaded():
         columns, shares = zip(*map(_decorrelated, scales), strict=True)
     deck = deck._replace(moving=np.vstack(columns) * stretch)
-    # A patient's own square keeps one carrier from deciding; the group's keeps a few quiet ones from it.
-    variances = (residuals**2 + group_means(residuals**2, starts)) / 2
+    # By its own variance alone, one carrier's early death would outweigh any common marker.
+    typical = variances.copy()
+    typical[:, deck.movers] = group_means(variances[:, deck.movers], deck.starts)
+    variances = (variances + typical) / 2
     unstretched = np.divide(residuals, stretch, out=np.zeros_like(residuals), where=stretch > 0)
     rows = np.vstack([unstretched, variances]), np.vstack([residuals, variances])
     weak = _ALL_WEAK * np.array([share.sum() / np.linalg.norm(share) for share in shares]) / scales.shape[1]
@@ -107,7 +109,7 @@ def _decorrelated(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _evidence(squared: np.ndarray, weak: np.ndarray) -> np.ndarray:
-    """Average Bayes factors, on the log scale: that every marker matters a little, and that one does a lot."""
+    """Average Bayes factors, on the log scale: that every marker matters a little, and one a lot."""
     squared = squared.reshape(*squared.shape[:2], len(weak), -1)
     dense = (squared.sum(axis=3) * weak / (1 + weak) - squared.shape[3] * np.log1p(weak)) / 2
     squared *= _ONE_STRONG / (1 + _ONE_STRONG) / 2

@@ -115,9 +115,9 @@ def new_scorer(
         state = _fit_fixed(problem, fixed)[1].state
         if statistic == "score":
             return global_scorer(deck, problem.sets.event, state.residual)
-        residuals = martingale_residuals(cohort, problem.unsorted(state.risk))[:, problem.order]
+        left = np.array(martingale_residuals(cohort, problem.unsorted(state.risk)))[..., problem.order]
         stretch = np.full(len(cohort), deck.inflation)
-        return adaptive_scorer(deck, deck.moving[None], residuals, problem.sets.starts, stretch)
+        return adaptive_scorer(deck, deck.moving[None], left[0], left[1], stretch)
     lasso, reference = None, Reference(np.zeros(len(fixed)), np.zeros((0, 0)))
     if selecting or statistic == "cv-likelihood":
         lasso = penalised_columns(problem, unpenalised), penalty_folds(problem, deck.seed)

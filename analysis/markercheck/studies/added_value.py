@@ -1,6 +1,7 @@
 """Verleyen's whole analysis of one cohort: three blocks of variables, with and without selection."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,16 +12,21 @@ from ..cohort import Cohort
 from ..errors import InputError, check_count
 from ..shuffle.primary import primary_test
 from ..shuffle.test import ShuffleTest, shuffle_test
-from ..survival.cox import fit_cox
+from ..survival.cox import CoxFit, fit_cox
 from ..survival.cross_validation import CrossValidation, cross_validate
 from ..survival.curves import check_horizon
 from ..survival.gain import EffectSize, Gain, effect_size, paired_gain
 from ..survival.lasso import lasso_select
 from ..survival.schoenfeld import SchoenfeldTest, schoenfeld_test
+from ..survival.sound_terms import sound_terms
 
 BLOCKS = ("molecular", "clinical", "combined")
 # Patients times columns. Larger tables get fewer of the costly resamples, unless the user sets them.
 ORDINARY_SIZE = 15_000
+
+
+def _drift(fit: CoxFit) -> SchoenfeldTest | None:
+    return schoenfeld_test(fit) if len(fit.coefficients) > len(fit.diverged) else None
 
 
 class Model:
@@ -76,7 +82,7 @@ class Model:
     @cached_property
     def schoenfeld(self) -> SchoenfeldTest | None:
         """The test of proportional hazards, if the model has a finite coefficient."""
-        return schoenfeld_test(self.fit) if len(self.fit.coefficients) > len(self.fit.diverged) else None
+        return _drift(self.fit)
 
 
 @dataclass(eq=False, repr=False)
@@ -120,11 +126,11 @@ class AddedValue:
             raise InputError("Name at least one column in `molecular`: their added value is what is tested.")
         check_count("n_shuffles", self.n_shuffles, 1, 10**8)
         if self.horizon is None:
-            median = np.median(cohort.time[cohort.event])
-            rounded = float(f"{median:.2g}")
-            self.horizon = (
-                rounded if cohort.time[cohort.event].min() <= rounded < cohort.time.max() else median
-            )
+            known = cohort.has_clinical_record
+            scored = cohort.take(known) if cohort.event[known].any() else cohort
+            events = scored.time[scored.event]
+            rounded = float(f"{np.median(events):.2g}")
+            self.horizon = rounded if events.min() <= rounded < scored.time.max() else np.median(events)
         check_horizon(cohort.time, cohort.event, self.horizon)
         names = [self.unpenalised] if isinstance(self.unpenalised, str) else self.unpenalised
         self.unpenalised = cohort.resolve([each for name in names for each in cohort.resolve(name)])
@@ -184,11 +190,35 @@ class AddedValue:
         )
 
     @cached_property
+    def sound(self) -> Cohort:
+        """The cohort with the terms that the primary test and the gain share."""
+        return sound_terms(self.cohort)
+
+    @cached_property
+    def adjusted(self) -> CoxFit:
+        """A model on those terms: with every marker if the events can bear it, or else those LASSO keeps."""
+        cohort = self.sound
+        if cohort.n_events >= 5 * len(cohort.design.columns):
+            with suppress(InputError):  # Markers that differ as measured can share their ranks.
+                return fit_cox(cohort, self.ties)
+        chosen = lasso_select(cohort, unpenalised="clinical", ties=self.ties, rng=self.rng)
+        kept = cohort.design.variables[chosen.coefficients != 0]
+        try:
+            return fit_cox(cohort.select([*cohort.clinical, *kept]), self.ties)
+        except InputError:
+            return fit_cox(cohort.select("clinical"), self.ties)
+
+    @cached_property
+    def drift(self) -> SchoenfeldTest | None:
+        """The test of proportional hazards in that model, if it has a finite coefficient."""
+        return _drift(self.adjusted)
+
+    @cached_property
     def primary(self) -> ShuffleTest:
         """The one test on which the verdict rests."""
-        return primary_test(self.cohort, n_shuffles=self.n_shuffles, **self.shuffling)
+        return primary_test(self.sound, n_shuffles=self.n_shuffles, **self.shuffling)
 
     @cached_property
     def effect(self) -> EffectSize:
         """The cross-validated gain, with the clinical variables unpenalised and the markers shrunken."""
-        return effect_size(self.cohort, horizon=self.horizon, **self.validating)
+        return effect_size(self.sound, horizon=self.horizon, **self.validating)

@@ -88,7 +88,9 @@ def _sample(source: tuple[str, ...], size: int, rng: np.random.Generator) -> Coh
     whole = installed_cohort(*source)
     cohort = whole.take(rng.permutation(len(whole))[:size])
     levels = cohort.data.select_dtypes("category").items()
-    return replace(cohort, data=cohort.data.assign(**{k: v.cat.remove_unused_categories() for k, v in levels}))
+    return replace(
+        cohort, data=cohort.data.assign(**{k: v.cat.remove_unused_categories() for k, v in levels})
+    )
 
 
 def _with_echo(source: tuple[str, ...], size: int, echo: str, rng: np.random.Generator) -> Cohort:
@@ -100,7 +102,7 @@ def _with_echo(source: tuple[str, ...], size: int, echo: str, rng: np.random.Gen
 
 
 def echo_scenarios() -> dict[str, Scenario]:
-    """Give a scenario, ``cohort: echo``, for each cohort and each way of making a marker that adds nothing."""
+    """Give a scenario, ``cohort: echo``, for each cohort and each way of making a useless marker."""
     return {
         f"{row.Index}: {echo}": partial(_with_echo, (row.table, row.clinical), row.patients, echo)
         for row in listed("echoes").itertuples()
@@ -118,7 +120,8 @@ def marker_scenarios() -> dict[str, Scenario]:
     """Give a scenario for each real, skewed marker."""
     sources = {row.Index: (row.table, row.clinical, row.molecular) for row in listed("markers").itertuples()}
     return {
-        name: partial(_sample, source, sample_size(installed_cohort(*source))) for name, source in sources.items()
+        name: partial(_sample, source, sample_size(installed_cohort(*source)))
+        for name, source in sources.items()
     }
 
 
