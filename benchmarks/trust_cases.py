@@ -10,7 +10,7 @@ from lifelines import CoxPHFitter
 from scipy import stats
 
 import markercheck as mc
-from markercheck.survival.problem import as_seed
+from markercheck.parallel import as_seed
 
 
 def _cohorts(design: dict, count: int) -> Iterator[tuple[mc.Cohort, int]]:

@@ -6,8 +6,9 @@ import markercheck
 
 PACKAGE = Path(markercheck.__file__).parent
 LAYERS = [
-    *("errors", "resources", "display", "parallel", "shapes", "terms", "cohort"),
-    *("io", "survival", "shuffle", "expression", "studies", "plots", "compendium", "reports", "cli"),
+    *("errors", "resources", "display", "parallel", "_kernels", "exclusions", "standardising", "shapes"),
+    *("terms", "outcome", "cohort", "model", "io", "datasets", "survival", "shuffle", "expression"),
+    *("simulation", "plots", "compendium", "cli"),
 ]
 
 

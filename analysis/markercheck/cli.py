@@ -224,7 +224,7 @@ def list_all(root: Path, notebook: str | None) -> None:
                 for p in parameters_of(found).values()
             )
     else:
-        from .io.catalogue import catalogue
+        from .datasets.catalogue import catalogue
 
         notebooks = {name: read_notebook(root, name) for name in notebook_paths(root)}
         with page.section("Notebooks ('markercheck list NOTEBOOK' explains the parameters)"):

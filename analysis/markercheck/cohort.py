@@ -7,8 +7,10 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from .errors import unknown_name
+from .exclusions import leave_out, no_exclusions
 from .terms import AskedTerm, Design, Terms
 
 Variables = str | Iterable[str]
@@ -47,7 +49,7 @@ class Cohort:
     clinical: tuple[str, ...]
     molecular: tuple[str, ...]
     strata: np.ndarray | None = None
-    exclusions: pd.DataFrame = field(default_factory=lambda: pd.DataFrame(columns=["reason", "patients"]))
+    exclusions: pd.DataFrame = field(default_factory=no_exclusions)
     name: str = "cohort"
     description: str = ""
     outcome: str = "survival"
@@ -104,6 +106,11 @@ class Cohort:
         return replace(
             self, data=self.data.iloc[rows], time=self.time[rows], event=self.event[rows], strata=strata
         )
+
+    def without(self, reasons: Mapping[str, ArrayLike]) -> Self:
+        """Leave out the patients who are marked under each reason, and count them in `exclusions`."""
+        kept, exclusions = leave_out(len(self), reasons, self.exclusions)
+        return self if kept.all() else replace(self.take(kept), exclusions=exclusions)
 
     def column_mask(self, variables: Variables) -> np.ndarray:
         """Mark the design columns that belong to a block or to the named variables."""

@@ -7,11 +7,13 @@ from functools import cache
 from typing import Any, Literal, TypeVar
 
 import joblib
+import numpy as np
 from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
-from .errors import InputError
+from .errors import InputError, check_count
 
+Seed = int | np.random.Generator | None
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
@@ -34,6 +36,14 @@ def count_workers(n_jobs: int) -> int:
         raise InputError(f"n_jobs must be a number of workers, or -1 for every core, not {n_jobs!r}.")
     workers = n_jobs if n_jobs > 0 else max(1, joblib.cpu_count() + 1 + n_jobs)
     return min(workers, int(os.environ.get("MARKERCHECK_JOBS", workers)))
+
+
+def as_seed(rng: Seed) -> int:
+    """Reduce `rng` to one number, from which every stream of an analysis is derived."""
+    if rng is None or isinstance(rng, np.random.Generator):
+        return int(np.random.default_rng(rng).integers(2**63))
+    check_count("The seed", rng, 0, 2**63 - 1)
+    return int(rng)
 
 
 def run_tasks(

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 from scipy import linalg, stats
 
 import markercheck as mc
-from markercheck.studies import real_records
+from markercheck.simulation import real_records
 
 BREAST = "num_age,num_nodes,fac_tsize,fac_grade"
 

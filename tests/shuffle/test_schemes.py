@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import markercheck as mc
-from markercheck.shuffle.kernels import permute
+from markercheck._kernels.shuffles import permute
 from markercheck.shuffle.schemes import new_deck
 from markercheck.survival.problem import prepare
 

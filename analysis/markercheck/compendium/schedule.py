@@ -91,7 +91,7 @@ def run_studies(
 
 
 def _is_numerical(notebook: NotebookNode) -> bool:
-    return any(path.match("survival/kernels/compiler.py") for path in cache.package_files(notebook))
+    return any(path.match("_kernels/compiler.py") for path in cache.package_files(notebook))
 
 
 def _execute(running: Kernels, run: Run, entry: Path, env: dict[str, str]) -> None:

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from ..io.expression import Expression
+from ..standardising import mean_and_sd, standardise
 from .pair import pair_cohorts
 from .ranking import top_genes
-from .scaling import mean_and_sd, standardise
 
 FEWEST_GENES, MOST_GENES, FEWEST_SAMPLES, MOST_SAMPLES = 30, 5_000, 4, 5_000
 # Set so that unrelated tumours of the catalogue's cohorts seldom pass all three.

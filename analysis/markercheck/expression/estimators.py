@@ -12,9 +12,9 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from ..errors import InputError, check_count
+from ..standardising import mean_and_sd, standardise
 from . import lssvm
 from .ranking import RankedGenes, top_genes
-from .scaling import mean_and_sd, standardise
 
 _WITH_GAPS: dict[str, Any] = {"dtype": float, "ensure_all_finite": "allow-nan"}
 

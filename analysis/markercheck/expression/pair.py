@@ -10,8 +10,9 @@ import pandas as pd
 from ..errors import InputError, check_choice, name_some
 from ..io.expression import Expression
 from ..io.symbols import current_symbols
+from ..standardising import mean_and_sd, standardise
 from .labels import patients_of
-from .scaling import ScaleCheck, compare_scales, mean_and_sd, standardise
+from .scaling import ScaleCheck, compare_scales
 
 Scaling = Literal["pilot", "cohort"] | None
 # Rank sums are exact in single precision well beyond this.

@@ -8,10 +8,10 @@ from scipy.special import chdtrc
 
 from ..errors import InputError, check_count
 from ..io.expression import Expression
+from ..standardising import mean_and_sd, standardise
 from .labels import read_classes
 from .pair import Scaling, pair_cohorts
 from .ranking import RankedGenes, top_genes
-from .scaling import mean_and_sd, standardise
 
 COMPONENTS = ["PC1", "PC2", "PC3"]
 

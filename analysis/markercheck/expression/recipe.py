@@ -8,10 +8,10 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
 
 from ..parallel import single_threaded
+from ..standardising import mean_and_sd, standardise
 from . import lssvm
 from .estimators import LSSVMClassifier, decision_scores, make_classifier
 from .ranking import RankedGenes, top_genes
-from .scaling import mean_and_sd, standardise
 
 
 @dataclass(frozen=True)

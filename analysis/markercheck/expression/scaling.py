@@ -1,37 +1,10 @@
-"""Standardises genes, and tells without labels when two cohorts are on different scales."""
+"""Tells without labels when two cohorts are on different scales."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from .ranking import gene_blocks
-
-
-def mean_and_sd(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return each gene's mean and SD (divisor n - 1) as columns, leaving out missing values.
-
-    The SD of a gene that does not vary is infinite, so that it standardises to zero.
-    """
-    mean, sd = np.empty(len(values)), np.empty(len(values))
-    for block in gene_blocks(values):
-        rows = values[block]
-        missing = np.isnan(rows)
-        count = rows.shape[1] - missing.sum(axis=1) if missing.any() else rows.shape[1]
-        centred = np.where(missing, 0.0, rows)
-        mean[block] = np.einsum("gs->g", centred) / np.maximum(count, 1)
-        centred -= mean[block, None]
-        centred[missing] = 0
-        sd[block] = np.sqrt(np.einsum("gs,gs->g", centred, centred) / np.maximum(count - 1, 1))
-    sd[sd <= 1e-12 * np.abs(mean)] = np.inf
-    return mean[:, None], sd[:, None]
-
-
-def standardise(values: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
-    """Return z-scores, in which a missing value takes the mean."""
-    scores = values - mean
-    scores /= sd
-    scores[np.isnan(scores)] = 0
-    return scores
+from ..standardising import mean_and_sd
 
 
 @dataclass(frozen=True)

@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ..cohort import Cohort
+from ..shuffle.added_value import BLOCKS, AddedValue, Model
 from ..shuffle.schemes import shuffled
 from ..shuffle.test import ShuffleTest
-from ..studies.added_value import BLOCKS, AddedValue, Model
 from ..survival.horizon import PredictionCheck
 from .cox import comparable_hazard_ratios, shorten
 from .style import BLUE, GREEN, GREY, INK, MODEL_COLOURS, PINK, new_figure, styled

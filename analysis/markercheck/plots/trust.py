@@ -10,9 +10,9 @@ from matplotlib.ticker import PercentFormatter
 from scipy import special
 
 from ..shuffle.schemes import SCHEMES
-from ..studies.calibration import SELECTIONS
-from ..studies.planning import Plan
-from ..studies.simulation import LEVEL, PAPER, PRIMARY, Simulation
+from ..simulation.calibration import SELECTIONS
+from ..simulation.planning import Plan
+from ..simulation.runs import LEVEL, PAPER, PRIMARY, Simulation
 from .style import BLUE, GREEN, GREY, INK, ORANGE, PALE, RED, SKY, new_figure, styled
 
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from .._kernels.shuffles import Deck
 from ..cohort import Cohort
-from ..survival.problem import Seed, as_seed
+from ..parallel import Seed, as_seed
 from .adjustment import adjust_for_record
-from .kernels import Deck
 from .scores import adaptive_scorer
 from .test import ShuffleTest, check_shuffling, monte_carlo
 

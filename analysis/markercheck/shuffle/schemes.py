@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from .._kernels.shuffles import Deck, deal, permute
 from ..cohort import Cohort, Variables
 from ..errors import InputError, check_choice, check_count
-from ..parallel import single_threaded
-from ..survival.problem import Problem, Seed, as_seed, prepare
-from .kernels import Deck, deal, permute
+from ..parallel import Seed, as_seed, single_threaded
+from ..survival.problem import Problem, prepare
 from .regression import fitted_values, new_directions
 
 SCHEMES = ("rows", "columns", "residuals")

@@ -10,9 +10,9 @@ from functools import partial
 
 import numpy as np
 
+from .._kernels.shuffles import ACTUAL, Deck, deal_back
 from ..errors import InputError
 from ..parallel import single_threaded
-from .kernels import ACTUAL, Deck, deal_back
 from .regression import group_means
 
 # The adaptive score's priors. They affect only power: the shuffles make any choice valid.

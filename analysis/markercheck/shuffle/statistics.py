@@ -7,18 +7,18 @@ from numbers import Real
 
 import numpy as np
 
+from .._kernels import shuffles as kernels
+from .._kernels.algebra import factorise
+from .._kernels.newton import FLAT, Solver, evaluate, maximise, new_solver
+from .._kernels.path import new_path
+from .._kernels.shuffles import ACTUAL, Deck, Reference, run_shuffles
 from ..cohort import Cohort, Variables
 from ..errors import InputError, check_choice
 from ..parallel import single_threaded
 from ..survival.cross_validation import validation_folds
-from ..survival.kernels.algebra import factorise
-from ..survival.kernels.newton import FLAT, Solver, evaluate, maximise, new_solver
-from ..survival.kernels.path import new_path
 from ..survival.lasso import FOLDS, lasso_select, penalised_columns, penalty_folds
 from ..survival.problem import Problem, check_fittable, new_folds
 from ..survival.residuals import martingale_residuals
-from . import kernels
-from .kernels import ACTUAL, Deck, Reference, run_shuffles
 from .schemes import draw_cohort
 from .scores import adaptive_scorer, global_scorer
 

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from .._kernels.shuffles import ACTUAL
 from ..cohort import Cohort, Variables
 from ..display import Shown
 from ..errors import InputError, check_choice, check_count
-from ..parallel import count_workers, run_tasks
+from ..parallel import Seed, as_seed, count_workers, run_tasks
 from ..survival.lasso import lasso_select
-from ..survival.problem import Seed, as_seed, prepare
-from .kernels import ACTUAL
+from ..survival.problem import prepare
 from .schemes import DEFAULT_SCHEME, keep_columns, new_deck
 from .statistics import FunctionScorer, Scorer, Scores, Statistic, new_scorer
 

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from .._kernels.newton import CONVERGED, FLAT, evaluate, maximise, new_solver
 from ..cohort import Cohort
 from ..display import Shown
 from ..errors import InputError, name_some
 from ..parallel import single_threaded
 from .concordance import Concordance, concordance
-from .kernels.newton import CONVERGED, FLAT, evaluate, maximise, new_solver
 from .problem import check_fittable, linear_predictor, prepare
 
 

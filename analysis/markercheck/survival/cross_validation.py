@@ -6,25 +6,16 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from .._kernels.models import Folds, Model, build, optimism, validate
+from .._kernels.pairs import c_index
+from .._kernels.path import Path, new_path
 from ..cohort import Cohort, Variables
 from ..display import Shown
 from ..errors import InputError, check_choice, check_count
-from ..parallel import run_tasks
+from ..parallel import Seed, as_seed, run_tasks
 from .concordance import concordance
-from .kernels.models import Folds, Model, build, optimism, validate
-from .kernels.pairs import c_index
-from .kernels.path import Path, new_path
 from .lasso import penalised_columns, penalty_folds
-from .problem import (
-    Seed,
-    as_seed,
-    check_fittable,
-    draw_folds,
-    linear_predictor,
-    new_folds,
-    prepare,
-    read_folds,
-)
+from .problem import check_fittable, draw_folds, linear_predictor, new_folds, prepare, read_folds
 
 MAX_REPEATS = 10_000
 _NARROW = 300  # Past this many columns, it pays to encode only those that a fold kept.

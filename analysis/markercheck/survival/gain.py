@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike
 from ..cohort import Cohort
 from ..display import Shown
 from ..errors import InputError
+from ..parallel import Seed, as_seed
 from .cox import CoxFit
 from .cross_validation import CrossValidation, cross_validate
 from .curves import Z_95, check_horizon
 from .horizon import PredictionCheck, check_predictions, event_probability
-from .problem import Seed, as_seed
 from .sound_terms import every_level, sound_terms
 
 PREDICTION_REPEATS = 10

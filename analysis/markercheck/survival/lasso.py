@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from .._kernels.path import MARGIN, MAX_FOLDS, PATIENCE, new_path, select
 from ..cohort import Cohort, Variables
 from ..display import Shown
 from ..errors import InputError, check_count
-from .kernels.path import MARGIN, MAX_FOLDS, PATIENCE, new_path, select
-from .problem import Problem, Seed, as_seed, check_fittable, draw_folds, prepare, read_folds
+from ..parallel import Seed, as_seed
+from .problem import Problem, check_fittable, draw_folds, prepare, read_folds
 
 FOLDS = 10
 _PENALTY_STREAM = (1,)

@@ -5,16 +5,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._kernels.algebra import combine, factorise
+from .._kernels.likelihood import RiskSets, new_risk_sets
+from .._kernels.models import Folds, Model, impute
+from .._kernels.newton import FLAT, evaluate, new_solver
+from .._kernels.pairs import new_tally
+from .._kernels.path import Path
 from ..cohort import Cohort
-from ..errors import InputError, check_choice, check_count, name_some
-from .kernels.algebra import combine, factorise
-from .kernels.likelihood import RiskSets, new_risk_sets
-from .kernels.models import Folds, Model, impute
-from .kernels.newton import FLAT, evaluate, new_solver
-from .kernels.pairs import new_tally
-from .kernels.path import Path
+from ..errors import InputError, check_choice, name_some
 
-Seed = int | np.random.Generator | None
 TIES = ("breslow", "efron")
 MAX_UNPENALISED = 2000
 
@@ -142,14 +141,6 @@ def linear_predictor(matrix: np.ndarray, centre: np.ndarray, coefficients: np.nd
     risk = np.empty(len(matrix))
     combine(centred, coefficients[used], risk)
     return risk
-
-
-def as_seed(rng: Seed) -> int:
-    """Reduce `rng` to one number, from which every stream of an analysis is derived."""
-    if rng is None or isinstance(rng, np.random.Generator):
-        return int(np.random.default_rng(rng).integers(2**63))
-    check_count("The seed", rng, 0, 2**63 - 1)
-    return int(rng)
 
 
 def draw_folds(n: int, folds: int, seed: int, stream: tuple[int, ...]) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""The sentences and table headings of the standard reports."""

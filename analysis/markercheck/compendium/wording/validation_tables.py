@@ -1,0 +1,150 @@
+"""The tables and recorded numbers of the independent-validation reports."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from ...expression.metrics import LEVEL, Performance, exact_interval
+from ...expression.validation import Validation
+from ...io.gene_sets import gevaert_table_2
+from ..text import interval, number, p_value, percent
+
+GENE_SET_CAPTION = (
+    "One model for each gene set, in the independent cohort. P-values are corrected for the number of sets "
+    "by Holm's method. One gamma does not suit lists of every length, so *own gamma* is tuned for each set "
+    "in the pilot. Accuracy is at a threshold of zero, and a star marks a model that called every sample the "
+    "commoner class."
+)
+TABLE_2_CAPTION = (
+    "Accuracy (%) in the independent cohort at a threshold of zero, in the order of the published stage "
+    "accuracy. \\* called every sample the commoner class; \\# the best platinum model of the rest. In "
+    "brackets, the p-value against the majority rate, corrected for the number of sets by Holm's method."
+)
+
+
+def numbers(result: Performance) -> dict[str, Any]:
+    """List what a result records."""
+    shares = ("accuracy", "sensitivity", "specificity", "balanced_accuracy", "majority_rate", "auc")
+    return {
+        name: getattr(result, name)
+        for name in (*shares, "auc_interval", "p_auc", "p_half", "p_majority", "counts")
+    }
+
+
+def side_by_side(results: Mapping[str, Performance]) -> pd.DataFrame:
+    """Give each result a column of estimates and intervals."""
+    columns: dict[str, dict[str, str]] = {}
+    for title, result in results.items():
+        columns[title] = column = {}
+        for name, (estimate, lower, upper) in result.table.iterrows():
+            text = number(estimate, 2) if name == "AUC" else percent(estimate, 1)
+            ends = interval(lower, upper, 2) if name == "AUC" else interval(lower, upper, percentage=True)
+            column[name[0].upper() + name[1:]] = text if pd.isna(lower) else f"{text} ({ends})"
+        for yardstick, p in {"one half": result.p_half, "the majority rate": result.p_majority}.items():
+            column[f"Test against {yardstick}"] = p_value(p)
+    return pd.DataFrame(columns)
+
+
+def thresholds(check: Validation) -> pd.DataFrame:
+    """Set the independent calls at the pilot's threshold beside those at zero."""
+
+    def cell(right: int, total: int) -> str:
+        ends = interval(*exact_interval(right, total), percentage=True)
+        return f"{right} of {total}: {percent(right / total)} ({ends})" if total else "no such call"
+
+    def column(result: Performance) -> dict[str, str]:
+        (hits, misses), (alarms, rejections) = result.confusion.to_numpy().tolist()
+        return {
+            "Sensitivity": cell(hits, hits + misses),
+            "Specificity": cell(rejections, rejections + alarms),
+            "Positive predictive value": cell(hits, hits + alarms),
+            "Negative predictive value": cell(rejections, rejections + misses),
+            "Accuracy": cell(*result.counts["accuracy"]),
+        }
+
+    return pd.DataFrame({"The pilot's threshold": column(check.at_threshold), "Zero": column(check)})
+
+
+def beside_paper(check: Validation) -> pd.DataFrame:
+    """Set a run's counts beside those in the Results of Gevaert et al."""
+    counts = {
+        f"This run: {check.positive}": [check.leave_one_out.counts["accuracy"], *check.counts.values()],
+        "Published: advanced stage": [(20, 20), (48, 49), (45, 45), (3, 4)],
+        "Published: platinum resistance": [(10, 13), (22, 45), (10, 15), (12, 30)],
+    }
+    rows = ["Pilot, leave-one-out accuracy", "Independent accuracy", "Sensitivity", "Specificity"]
+    return pd.DataFrame(counts, rows).map(lambda n: f"{n[0]} of {n[1]} ({percent(n[0] / n[1])})")
+
+
+def genes(check: Validation) -> pd.DataFrame:
+    """List the selected genes, with their probes if they have any."""
+    table = check.genes.set_axis(["Gene", "Rank-sum z, squared"], axis=1).rename_axis("Probe")
+    return table if check.pair.has_probes else table.reset_index(drop=True)
+
+
+def _starred(table: pd.DataFrame) -> pd.Series:
+    marks = table["majority_only"].map({True: "*", False: ""})
+    return (100 * table["accuracy"]).map("{:.1f}".format, na_action="ignore").astype(object) + marks
+
+
+def gene_set_table(table: pd.DataFrame) -> pd.DataFrame:
+    """Lay out a result of `validate_gene_sets`, the highest AUC first."""
+    table = table.sort_values("auc", ascending=False, kind="stable")
+    ends = table[["auc_lower", "auc_upper"]].to_numpy()
+    columns = {
+        "Genes found": table["found"].astype(str) + " of " + table["listed"].astype(str),
+        "AUC": table["auc"],
+        "95% interval": [interval(lower, upper, 2) if pd.notna(lower) else None for lower, upper in ends],
+        "p, against chance": table["p_auc_holm"],
+        "Random sets' AUC": table["random_auc"],
+        "p, against random": table["p_random_holm"],
+        "AUC, own gamma": table["auc_tuned"],
+        "Accuracy, %": _starred(table),
+        "p, against majority": table["p_majority_holm"],
+    }
+    return pd.DataFrame(columns, table.index).rename_axis("Gene set")
+
+
+def unmatched(table: pd.DataFrame) -> pd.DataFrame:
+    """List the symbols of each set that were not found, the shortest lists first."""
+    lists = table["not_found"].sort_values(key=lambda names: names.str.len(), kind="stable")
+    return lists[lists != ""].rename_axis("Gene set").to_frame("Not found")
+
+
+def gene_set_numbers(table: pd.DataFrame) -> dict[str, Any]:
+    """List what a result of `validate_gene_sets` records."""
+    return {
+        "n_tested": (table["found"] > 0).sum(),
+        "n_majority_only": table["majority_only"].sum(),
+        "n_beat_chance": table["beats_chance"].sum(),
+        "n_beat_majority": (table["p_majority_holm"] <= LEVEL).sum(),
+        "n_beat_random": (table["p_random_holm"] <= LEVEL).sum(),
+        "best": best_set(table),
+        "by_set": table.drop(columns="not_found").to_dict("index"),
+    }
+
+
+def best_set(table: pd.DataFrame) -> str | None:
+    """Name the most accurate set among those that call both classes; the first, if several tie."""
+    accuracy = table["accuracy"][~table["majority_only"]].dropna()
+    return accuracy.idxmax() if len(accuracy) else None
+
+
+def table_2(tasks: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    """Set gene-set results beside all 17 published rows; a task named Platinum gets the mark."""
+    paper = gevaert_table_2().set_index("gene_set").rename_axis("Gene set")
+    marks = paper["majority_class"].map({True: "*", False: ""}) + paper["best_platinum"].map(
+        {True: "#", False: ""}
+    )
+    columns = {
+        "Stage, published": paper["stage_accuracy"].map("{:.2f}".format),
+        "Platinum, published": paper["platinum_accuracy"].map("{:.2f}".format) + marks,
+    }
+    for task, table in tasks.items():
+        ours = _starred(table)
+        if task.casefold().startswith("platin"):
+            ours[ours.index == best_set(table)] += "#"
+        ours = (ours + table["p_majority_holm"].map(lambda p: f" ({p_value(p)})")).fillna("no gene found")
+        columns[f"{task}, here"] = ours.reindex(paper.index).where(paper["available"], "no gene list")
+    return pd.DataFrame(columns)

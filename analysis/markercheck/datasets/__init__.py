@@ -1,0 +1,1 @@
+"""The catalogue: public cohorts and gene sets."""

@@ -1,0 +1,124 @@
+"""Matches two cohorts' markers, and puts each gene set to the test in the independent cohort."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from ..cohort import Cohort
+from ..display import Shown
+from ..errors import InputError
+from ..io.symbols import current_symbols
+from ..survival.external import ExternalTest, validate_added_value
+from .signatures import holm
+
+ALL_MARKERS = "All shared markers"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ExternalSets(Shown):
+    """The result of `external_gene_sets`.
+
+    Attributes
+    ----------
+    table : DataFrame
+        A row a set: genes ``listed``; markers ``found`` in both cohorts and ``selected``; the ``clinical``
+        and ``combined`` c-index; the ``gain`` with ``lower`` and ``upper`` limits; ``p``; ``p_holm``,
+        corrected for the sets tested; and ``overlap``, the studies in use that helped to derive the set.
+    tests : dict of ExternalTest
+        For each set of which a gene was found.
+    columns : DataFrame
+        Every clinical variable and every marker asked for, by its name in the ``training`` and in the
+        ``independent`` cohort. One name is missing where a column has no counterpart.
+    """
+
+    table: pd.DataFrame
+    tests: dict[str, ExternalTest]
+    columns: pd.DataFrame
+
+    @property
+    def unused(self) -> list[str]:
+        """The columns that could not be used, as only one cohort has them."""
+        alone = self.columns[self.columns.isna().any(axis=1)]
+        return [name for name in alone.to_numpy().ravel() if pd.notna(name)]
+
+    def _summary(self) -> str:
+        tested = f"Added value in an independent cohort; {len(self.tests)} of {len(self.table)} sets tested."
+        return tested + f" Columns that only one cohort has: {len(self.unused):,}." * bool(self.unused)
+
+    def _table(self) -> pd.DataFrame:
+        return self.table
+
+
+def _genes(names: Iterable[str], hgnc: bool) -> dict[str, str]:
+    """Give each name's current symbol, or the name itself in capitals."""
+    symbols = current_symbols(names).current.dropna().to_dict() if hgnc else {}
+    return {name: symbols.get(name, str(name).strip().upper()) for name in names}
+
+
+def _pair_up(old: tuple[str, ...], new: tuple[str, ...], hgnc: bool) -> pd.DataFrame:
+    """Give every column a row with its gene and counterpart. One gene may have several, as p53 and TP53."""
+    genes = _genes([*old, *new], hgnc)
+    partners = {name: name for name in set(old).intersection(new)}
+    for keys in (_genes(genes, False), genes):
+        free: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+        for side, names in enumerate((set(old) - set(partners), set(new) - set(partners.values()))):
+            for name in sorted(names, key=lambda name: (name != genes[name], name)):
+                free[keys[name]][side].append(name)
+        partners |= {ours[0]: theirs[0] for ours, theirs in free.values() if ours and theirs}
+    taken = set(partners.values())
+    rows = [(genes[name], name, partners.get(name)) for name in old]
+    alone = [(genes[name], None, name) for name in new if name not in taken]
+    return pd.DataFrame([*rows, *alone], columns=["gene", "training", "independent"])
+
+
+def external_gene_sets(
+    training: Cohort,
+    independent: Cohort,
+    gene_sets: Mapping[str, Iterable[str]] | None = None,
+    *,
+    studies: Iterable[str] = (),
+    **options: Any,
+) -> ExternalSets:
+    """Run `validate_added_value` with each gene set as the molecular block.
+
+    Parameters
+    ----------
+    training, independent : Cohort
+        Their markers are matched by name, in any letter case. With gene sets, those left over are matched
+        by current symbol, where HGNC knows them.
+    gene_sets : dict, optional
+        Lists of symbols, as from `read_gmt`, or the sets of `load_gene_sets`. A set takes every marker that
+        stands for one of its genes. By default all the markers form one block.
+    studies : list of str
+        The studies in use, such as ``"TCGA"``, to flag the sets that were derived from them.
+    **options
+        As for `validate_added_value`.
+    """
+    hgnc, in_use = gene_sets is not None, {study.upper() for study in studies}
+    pairs = _pair_up(training.molecular, independent.molecular, hgnc)
+    asked = pd.Series(not hgnc, pairs.index)
+    clinical, rows, tests = independent.resolve(training.clinical), {}, {}
+    for name, gene_set in ({ALL_MARKERS: training.molecular} if gene_sets is None else gene_sets).items():
+        listed = _genes(list(getattr(gene_set, "genes", gene_set)), hgnc)
+        members = pairs["gene"].isin(listed.values())
+        asked, found = asked | members, pairs[members].dropna()
+        overlap = ", ".join(sorted(in_use.intersection(getattr(gene_set, "derived_from", ()))))
+        rows[name] = row = {"listed": len(listed), "found": len(found), "overlap": overlap}
+        if len(found):
+            markers = tuple(found["training"])
+            data = independent.data[[*clinical, *found["independent"]]].set_axis(
+                [*clinical, *markers], axis=1
+            )
+            renamed = replace(independent, data=data, clinical=tuple(clinical), molecular=markers)
+            tests[name] = test = validate_added_value(training.select(data.columns), renamed, **options)
+            row |= {"selected": len(test.markers), **test._table().iloc[0]}
+    if not tests:
+        raise InputError("No set has a marker that both cohorts measured. Check that their names agree.")
+    table = pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name="gene_set"))
+    record = [(name if name in clinical else None, name) for name in independent.clinical]
+    sides = ["training", "independent"]
+    columns = pd.DataFrame([*record, *pairs.loc[asked, sides].to_numpy().tolist()], columns=sides)
+    return ExternalSets(table.assign(p_holm=holm(table["p"]), overlap=table.pop("overlap")), tests, columns)

@@ -1,1 +1,0 @@
-"""The inputs, tables and computed sentences of the standard reports."""

@@ -1,0 +1,1 @@
+"""Cohorts with a known truth: level, power and planning."""

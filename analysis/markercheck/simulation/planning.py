@@ -1,0 +1,122 @@
+"""How many patients does the primary test need to detect a given added value?"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import optimize, special
+
+from ..display import Shown
+from ..errors import InputError, check_count
+from ..parallel import Seed, as_seed
+from ..survival.cox import fit_cox
+from .cohorts import simulate_cohort
+from .runs import PRIMARY, TESTS, Settings, simulate_tests
+
+_POPULATION = 50_000
+_STRONGEST = 2.0  # As a log hazard ratio per standard deviation.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Plan(Shown):
+    """The sizes of study that some added values need.
+
+    Attributes
+    ----------
+    curves : DataFrame
+        The power (`rate`) with its 95% interval, by gain and number of patients.
+    needed : DataFrame
+        By gain: the markers' `hazard_ratio` per standard deviation, the `clinical_c` that they add to,
+        the `event_share`, and the `patients` who give the wanted power, with the `fewest` and `most` that
+        the simulation's error allows. Zero means no more than the smallest size tried, and infinity
+        more than the largest.
+    power : float
+        The wanted power.
+    """
+
+    curves: pd.DataFrame
+    needed: pd.DataFrame
+    power: float
+
+    def _summary(self) -> str:
+        return f"Patients for {self.power:.0%} power, in simulated cohorts."
+
+    def _table(self) -> pd.DataFrame:
+        return self.needed
+
+
+def plan_study(
+    gains: Sequence[float],
+    sizes: Sequence[int] = (100, 200, 400, 800, 1600),
+    *,
+    design: Settings | None = None,
+    power: float = 0.8,
+    rng: Seed = 0,
+    **options: Any,
+) -> Plan:
+    """Find by simulation how many patients the primary test needs.
+
+    Parameters
+    ----------
+    gains : sequence of float
+        What the markers would add to the c-index if their true effects were known, such as 0.02.
+    sizes : sequence of int
+        Numbers of patients to try. The answer is interpolated between them, and never extrapolated.
+    design : dict, optional
+        Options of `simulate_cohort` other than `n_patients`, `signal` and `rng`.
+    power : float
+    rng, **options
+        ``n_cohorts``, ``n_shuffles``, ``n_jobs`` and ``scheduler``, as for `simulate_tests`.
+    """
+    gains, sizes, design, seed = sorted(set(gains)), sorted(set(sizes)), dict(design or {}), as_seed(rng)
+    if not (gains and len(sizes) > 1 and 0.05 < power < 1):
+        raise InputError("Give at least one gain, at least two sizes, and a power between 0.05 and 1.")
+    # Markers without an effect do not change the true gain, so the large cohort goes without them.
+    informative = design.get("n_informative", 2)
+    check_count("n_informative", informative, 1, design.get("n_markers", 20))
+    needed = pd.DataFrame([_effect(gain, design | {"n_markers": informative}, seed) for gain in gains], gains)
+    scenarios = {
+        f"{gain} in {size}": design | {"n_patients": size, "signal": np.log(needed["hazard_ratio"][gain])}
+        for gain in gains
+        for size in sizes
+    }
+    curves = simulate_tests(scenarios, {PRIMARY: TESTS[PRIMARY]}, rng=seed, **options).rates()
+    curves.index = pd.MultiIndex.from_product([gains, sizes], names=["gain", "patients"])
+    for name, column in {"patients": "rate", "fewest": "upper", "most": "lower"}.items():
+        needed[name] = [size_for_power(curves.loc[gain, column], power) for gain in gains]
+    return Plan(curves, needed.rename_axis("gain"), power)
+
+
+def size_for_power(curve: pd.Series, power: float) -> float:
+    """Find where a power curve, indexed by size, last rises through `power`.
+
+    The probit of power is nearly linear in the root of the size, so that is the scale of interpolation.
+    """
+    short = np.flatnonzero(~(curve >= power))
+    if len(short) == 0 or short[-1] == len(curve) - 1:
+        return np.inf if len(short) else 0.0
+    around = curve.iloc[short[-1] : short[-1] + 2]
+    probits = special.ndtri(around.fillna(0).clip(0.001, 0.999))
+    return float(np.ceil(np.interp(special.ndtri(power), probits, np.sqrt(around.index)) ** 2))
+
+
+def _effect(gain: float, design: Settings, seed: int) -> dict[str, float]:
+    """Find the hazard ratio that gives this gain in a cohort so large that overfitting is negligible."""
+
+    def measure(signal: float) -> tuple[float, float, float]:
+        cohort = simulate_cohort(_POPULATION, **design, signal=signal, rng=seed)
+        clinical = fit_cox(cohort.select("clinical")).concordance
+        return fit_cox(cohort).concordance - clinical, clinical, cohort.event.mean()
+
+    strongest = _STRONGEST / np.sqrt(design["n_markers"])
+    least, most = max(measure(0)[0], 0.001), measure(strongest)[0]
+    if not least < gain < most:
+        raise InputError(
+            f"Each gain in c-index must lie between {least:.3f} and {most:.3f}, unlike {gain:g}."
+        )
+    signal = optimize.brentq(lambda signal: measure(signal)[0] - gain, 0, strongest, rtol=0.002)
+    _, clinical, share = measure(signal)
+    # Rounding keeps the search's last digits from reaching the simulated cohorts.
+    return {"hazard_ratio": round(np.exp(signal), 3), "clinical_c": clinical, "event_share": share}

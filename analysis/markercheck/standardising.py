@@ -1,0 +1,33 @@
+"""The one standardiser, for variables in rows and patients in columns."""
+
+import numpy as np
+
+_BLOCK = 2**17  # Values worked on at a time, so that a large matrix is never copied whole.
+
+
+def mean_and_sd(values: np.ndarray, ddof: int = 1) -> tuple[np.ndarray, np.ndarray]:
+    """Return each row's mean and SD (divisor n - `ddof`) as columns, leaving out missing values.
+
+    The SD of a row that does not vary is infinite, so that it standardises to zero.
+    """
+    mean, sd = np.empty(len(values)), np.empty(len(values))
+    step = max(1, _BLOCK // max(values.shape[1], 1))
+    for block in (slice(first, first + step) for first in range(0, len(values), step)):
+        rows = values[block]
+        missing = np.isnan(rows)
+        count = rows.shape[1] - missing.sum(axis=1) if missing.any() else rows.shape[1]
+        centred = np.where(missing, 0.0, rows)
+        mean[block] = np.einsum("gs->g", centred) / np.maximum(count, 1)
+        centred -= mean[block, None]
+        centred[missing] = 0
+        sd[block] = np.sqrt(np.einsum("gs,gs->g", centred, centred) / np.maximum(count - ddof, 1))
+    sd[sd <= 1e-12 * np.abs(mean)] = np.inf
+    return mean[:, None], sd[:, None]
+
+
+def standardise(values: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> np.ndarray:
+    """Return z-scores, in which a missing value takes the mean."""
+    scores = values - mean
+    scores /= sd
+    scores[np.isnan(scores)] = 0
+    return scores
