@@ -41,6 +41,10 @@ class Cohort:
         Words for reports.
     terms : dict
         How numeric variables enter a model, as in `read_cohort`.
+    event_coding : set of str
+        The values of the source's status column that were counted as events, if known.
+    chosen_on_outcome : bool
+        The markers were picked by looking at these patients' outcomes, so no test of them is fair.
     """
 
     data: pd.DataFrame
@@ -55,6 +59,8 @@ class Cohort:
     outcome: str = "survival"
     time_unit: str = "time units"
     terms: Mapping[str, AskedTerm] = field(default_factory=dict)
+    event_coding: frozenset[str] = frozenset()
+    chosen_on_outcome: bool = False
 
     def __len__(self) -> int:
         return len(self.time)
