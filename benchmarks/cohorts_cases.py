@@ -10,8 +10,8 @@ import pandas as pd
 from harness import Case
 
 import markercheck as mc
+from markercheck.datasets.files import locate, read_rda
 from markercheck.datasets.survival_cohorts import PANEL
-from markercheck.io.files import locate, read_rda
 from markercheck.io.tables import read_table
 
 CLINICAL = ["age", "histology", "stage", "regimen"]

@@ -11,8 +11,8 @@ from harness import Case
 from statsmodels.nonparametric.smoothers_lowess import lowess
 
 import markercheck as mc
-from markercheck.io.files import locate, read_rda
-from markercheck.io.scans import simulate_scans
+from markercheck.datasets.files import locate, read_rda
+from markercheck.datasets.scans import simulate_scans
 
 
 def cases() -> Iterator[Case]:

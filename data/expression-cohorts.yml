@@ -1,4 +1,4 @@
-# What the catalogue says of each expression cohort. io/expression_cohorts.py loads them.
+# What the catalogue says of each expression cohort. datasets/expression_cohorts.py loads them.
 
 gse12470:
   summary: "Ovarian: healthy, stage I and advanced"

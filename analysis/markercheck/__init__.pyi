@@ -3,6 +3,8 @@ from .cohort import Cohort as Cohort
 from .compendium.results import load_results as load_results
 from .datasets.catalogue import catalogue as catalogue
 from .datasets.catalogue import load_cohort as load_cohort
+from .datasets.gene_sets import load_gene_sets as load_gene_sets
+from .datasets.symbols import current_symbols as current_symbols
 from .errors import InputError as InputError
 from .errors import MissingDataError as MissingDataError
 from .expression.chance import best_of_many as best_of_many
@@ -24,11 +26,9 @@ from .expression.two_colour import normalise_scans as normalise_scans
 from .expression.validation import Validation as Validation
 from .expression.validation import validate_classifier as validate_classifier
 from .io.expression import Expression as Expression
-from .io.gene_sets import load_gene_sets as load_gene_sets
 from .io.gene_sets import read_gmt as read_gmt
 from .io.patients import read_cohort as read_cohort
 from .io.scans import read_scans as read_scans
-from .io.symbols import current_symbols as current_symbols
 from .shuffle.added_value import AddedValue as AddedValue
 from .shuffle.adjustment import adjust_for_record as adjust_for_record
 from .shuffle.primary import primary_test as primary_test

@@ -30,7 +30,7 @@ A paper:
 @pytest.fixture(scope="module")
 def built(make_toy, tmp_path_factory):
     toy, out = make_toy(), tmp_path_factory.mktemp("site")
-    toy.notebook("needy", "from markercheck.io.files import fetch\nfetch('fish.gal')")
+    toy.notebook("needy", "from markercheck.datasets.files import fetch\nfetch('fish.gal')")
     toy.notebook(
         "closing",
         "found = {name: report.results_of(name) for name in ('doses', 'absent')}\n"

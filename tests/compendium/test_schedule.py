@@ -11,7 +11,7 @@ from markercheck.compendium.execute import Kernels
 from markercheck.compendium.expected import expected_path, write_expected
 from markercheck.compendium.results import Results
 from markercheck.compendium.studies import load_studies
-from markercheck.io import files
+from markercheck.datasets import files
 
 STUDY = {"notebook": "toy", "title": "A study"}
 

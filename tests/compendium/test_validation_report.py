@@ -11,7 +11,7 @@ from markercheck.compendium import validation_inputs
 from markercheck.compendium.run import run_notebook
 from markercheck.compendium.wording import validation as validation_words
 from markercheck.compendium.wording import validation_tables
-from markercheck.io.gene_sets import gevaert_table_2
+from markercheck.datasets.gene_sets import gevaert_table_2
 from markercheck.resources import ROOT
 
 

@@ -8,7 +8,7 @@ import pytest
 import markercheck as mc
 from markercheck.datasets import tcga_records
 from markercheck.datasets.catalogue import ENTRIES
-from markercheck.io.files import sources
+from markercheck.datasets.files import sources
 from markercheck.resources import ROOT
 
 needs_data = pytest.mark.skipif(not os.environ.get("MARKERCHECK_DATA"), reason="needs MARKERCHECK_DATA")

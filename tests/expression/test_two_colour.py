@@ -11,6 +11,7 @@ from numpy.testing import assert_allclose
 
 import markercheck as mc
 from markercheck import plots
+from markercheck.datasets.scans import load_swirl, simulate_scans
 from markercheck.io import scans
 
 REFERENCE = Path(__file__).parents[1] / "reference"
@@ -47,7 +48,7 @@ def test_ratios_and_dye_swap_means_match_limma(tmp_path, dim_spots, method):
 @needs_data
 def test_swirl_matches_limma():
     expected = pd.read_csv(REFERENCE / "two_colour_swirl.csv", index_col=0)
-    ratios = mc.normalise_scans(scans.load_swirl()).ratios
+    ratios = mc.normalise_scans(load_swirl()).ratios
     by_spot = mc.read_expression(
         Path(os.environ["MARKERCHECK_DATA"]) / "SwirlSample.txt", reference="wild type"
     )
@@ -57,13 +58,13 @@ def test_swirl_matches_limma():
 
 
 def test_a_doubled_gene_comes_out_at_plus_one():
-    values = mc.normalise_scans(scans.simulate_scans()).expression.values["simulated"].to_numpy()
+    values = mc.normalise_scans(simulate_scans()).expression.values["simulated"].to_numpy()
     assert np.nanmedian(values[::20]) == pytest.approx(1, abs=0.05)
     assert np.nanmedian(values[1::20]) == pytest.approx(0, abs=0.05)
 
 
 def test_an_unrecorded_dye_swap_is_pointed_out():
-    right = scans.simulate_scans()
+    right = simulate_scans()
     wrong = replace(right, plan=replace(right.plan, arrays=right.plan.arrays.assign(sign=1)))
     assert "run against" in " ".join(mc.normalise_scans(wrong).expression.notes)
     assert "run against" not in " ".join(mc.normalise_scans(right).expression.notes)
@@ -138,7 +139,7 @@ def test_a_real_genepix_file(tmp_path):
 
 
 def test_the_figures_draw_the_ratios():
-    result = mc.normalise_scans(scans.simulate_scans(300))
+    result = mc.normalise_scans(simulate_scans(300))
     drawn = plots.ma_plots(result).axes[-1].collections[0].get_offsets()
     assert_allclose(drawn[:, 1].filled(np.nan), result.ratios[:, 1])
     drawn = plots.dye_swap(result).axes[1].collections[0].get_offsets()

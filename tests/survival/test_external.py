@@ -12,7 +12,7 @@ import markercheck as mc
 from markercheck.compendium.external_inputs import open_cohorts
 from markercheck.compendium.notebooks import parameters_of, read_notebook
 from markercheck.compendium.wording.external import finding, frozen_model, terms_in_words, verdict
-from markercheck.io.gene_sets import GeneSet
+from markercheck.datasets.gene_sets import GeneSet
 from markercheck.resources import ROOT
 from markercheck.survival.external import without_lookalikes
 
@@ -199,7 +199,7 @@ def test_gene_sets_are_matched_corrected_and_flagged(pair):
 def named(monkeypatch):
     """Give a renamer of markers, and stand in for HGNC's table."""
     known = {"P53": "TP53", "TP53": "TP53", "HER2": "ERBB2", "ERBB2": "ERBB2"}
-    monkeypatch.setattr("markercheck.io.symbols.derived", lambda *_: known)
+    monkeypatch.setattr("markercheck.datasets.symbols.derived", lambda *_: known)
     return lambda cohort, *names: cohort.with_data(
         cohort.data.set_axis([*cohort.clinical, *names], axis=1), set(cohort.clinical)
     )

@@ -11,8 +11,8 @@ from typing import Any
 
 from nbformat import NotebookNode
 
+from ..datasets.files import fetch, sha256
 from ..errors import InputError
-from ..io.files import fetch, sha256
 from ..resources import cache_folder
 from .imports import reachable_files
 from .notebooks import computing_cells

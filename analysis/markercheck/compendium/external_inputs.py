@@ -8,9 +8,10 @@ import pandas as pd
 
 from ..cohort import Cohort
 from ..datasets.catalogue import load_cohort
+from ..datasets.gene_sets import load_gene_sets
 from ..errors import InputError
 from ..io.expression import Expression
-from ..io.gene_sets import load_gene_sets, read_gmt
+from ..io.gene_sets import read_gmt
 from ..io.patients import read_cohort
 from ..survival.external import with_clinical_record, without_lookalikes
 from .added_value_inputs import reading_options
@@ -56,7 +57,7 @@ def open_cohorts(parameters: Mapping[str, Any]) -> tuple[Cohort, Cohort, dict[st
         expression = expression.where(study=wanted) if wanted else expression
         n_samples = len(expression)
         expression = expression.where(tissue="tumour") if "tissue" in expression.samples else expression
-        studies += (names := list(expression.samples.get("study", pd.Series([name.upper()])).unique()))
+        studies += (names := expression.studies)
         table, genes = expression.samples.reset_index(), expression.values.T.reset_index()
         cohort = read_cohort(table, id="sample", molecular_data=genes, **options)
         left_out = [("Healthy or borderline tissue", n_samples - len(table)), *cohort.exclusions.to_numpy()]

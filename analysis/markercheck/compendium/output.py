@@ -8,8 +8,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ..datasets.files import sha256
 from ..errors import InputError, name_some
-from ..io.files import sha256
 from .results import load_results
 
 MANIFEST = ".markercheck-files.json"

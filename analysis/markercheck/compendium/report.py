@@ -16,8 +16,8 @@ import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 
+from ..datasets import files
 from ..errors import InputError, check_choice
-from ..io import files
 from ..plots.style import RC
 from . import tables
 from .output import check_destination, publish

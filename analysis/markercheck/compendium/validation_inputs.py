@@ -6,11 +6,12 @@ from inspect import signature
 from typing import Any
 
 from ..datasets.catalogue import load_cohort
+from ..datasets.gene_sets import GeneSet, load_gene_sets
 from ..errors import InputError, check_choice
 from ..expression.labels import class_name
 from ..expression.reading import read_expression
 from ..io.expression import Expression
-from ..io.gene_sets import GeneSet, load_gene_sets, read_gmt
+from ..io.gene_sets import read_gmt
 
 ROLES = ("pilot", "independent")
 # Installed with the package, so the notebook runs as it stands.
@@ -65,6 +66,5 @@ def read_sets(settings: Mapping[str, Any]) -> dict[str, GeneSet]:
 
 def derived_from(sets: Mapping[str, GeneSet], *cohorts: Expression) -> list[str]:
     """Name the sets whose genes may have been chosen on patients of these cohorts."""
-    studies = {cohort.name.partition(",")[0].upper() for cohort in cohorts}
-    studies.update(*(cohort.samples.get("study", ()) for cohort in cohorts))
+    studies = {study for cohort in cohorts for study in cohort.studies}
     return [name for name, genes in sets.items() if studies.intersection(genes.derived_from)]

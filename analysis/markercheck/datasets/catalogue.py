@@ -6,8 +6,8 @@ from typing import Any
 import pandas as pd
 
 from ..errors import InputError, check_choice
-from ..io.files import locate
 from . import expression_cohorts, survival_cohorts
+from .files import locate
 
 ENTRIES = {entry.name: entry for entry in (*survival_cohorts.ENTRIES, *expression_cohorts.ENTRIES)}
 

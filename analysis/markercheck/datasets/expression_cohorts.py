@@ -8,9 +8,9 @@ import yaml
 
 from ..io.expression import Expression
 from ..io.expression_set import read_expression_sets
-from ..io.files import derived, read_survset
 from ..resources import ROOT
 from .entry import Entry
+from .files import derived, read_survset
 
 DAYS_IN_MONTH = 365.25 / 12
 CONSENSUS_STUDIES = ("GSE9891", "TCGA", "GSE49997", "GSE17260", "GSE26193")
@@ -20,10 +20,12 @@ _STAND_IN = "It stands in for the Leuven patients of Gevaert et al., whose data 
 _ABOUT = yaml.safe_load((ROOT / "data" / "expression-cohorts.yml").read_text(encoding="utf-8"))
 
 
-def _cohort(name: str, values: pd.DataFrame, samples: pd.DataFrame, *notes: str) -> Expression:
+def _cohort(name: str, values: pd.DataFrame, samples: pd.DataFrame) -> Expression:
     samples = samples.dropna(axis=1, how="all").rename_axis("sample")
     values = values[samples.index].rename_axis(index="gene", columns="sample")
-    return Expression(values, samples, None, name, f"{_ABOUT[name]['description']} {_STAND_IN}", notes)
+    description = f"{_ABOUT[name]['description']} {_STAND_IN}"
+    study = "" if "study" in samples else name.upper()
+    return Expression(values, samples, name=name, description=description, study=study)
 
 
 def _curated_samples(record: pd.DataFrame) -> pd.DataFrame:
@@ -49,22 +51,22 @@ def _curated_samples(record: pd.DataFrame) -> pd.DataFrame:
 
 def _curated(name: str) -> Expression:
     ((values, record, _),) = derived(f"{name.upper()}_eset.rda", read_expression_sets).values()
-    samples, notes = _curated_samples(record), []
+    samples = _curated_samples(record)
 
     def submitted(key: str) -> pd.Series:
         return record["uncurated_author_metadata"].str.extract(rf"{key}: ?(.*?)///", expand=False)
 
     if name == "gse51088":
-        kept = samples["tissue"].isin(["tumour", "healthy"])
-        notes.append(f"{(~kept).sum()} benign, borderline or metastatic samples were left out.")
-        samples = samples.assign(tcga_id=submitted("tcga id"))[kept]
-    elif name == "gse30009":
+        samples["tcga_id"] = submitted("tcga id")
+        other_tissue = ~samples["tissue"].isin(["tumour", "healthy"])
+        return _cohort(name, values, samples).without({"benign, borderline or metastatic": other_tissue})
+    if name == "gse30009":
         samples["platinum"] = submitted("platinum sensitivity").mask(lambda answer: answer == "unknown")
         samples["site"] = record["alt_sample_name"].str[:2].map({"US": "US", "No": "Norway"})
     elif name == "gse8842":
         samples["relapse_days"] = submitted(r"Progression Free Survival\(days\)").astype(float)
         samples["relapse_event"] = samples["recurrence"].map({"yes": 1.0, "no": 0.0})
-    return _cohort(name, values, samples, *notes)
+    return _cohort(name, values, samples)
 
 
 def _consensus() -> Expression:

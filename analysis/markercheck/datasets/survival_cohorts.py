@@ -10,11 +10,11 @@ import pandas as pd
 
 from ..cohort import Cohort
 from ..errors import InputError, check_choice
-from ..io.files import derived, fetch, read_survset
 from ..io.patients import read_cohort
 from ..io.tables import read_table
 from . import tcga_records
 from .entry import Entry
+from .files import derived, fetch, read_survset
 
 _OUTCOMES_FILE = "TCGA-CDR-SupplementalTableS1.xlsx"
 _OVARIAN_FILES = ("OV.RPPA.20160128.rda", _OUTCOMES_FILE, "OV.clinical.20160128.rda")

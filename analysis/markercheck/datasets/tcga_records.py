@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from ..io.files import read_rda
+from .files import read_rda
 
 LANDMARK_DAYS = 90
 

@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from ..cohort import Cohort
+from ..datasets.symbols import current_symbols
 from ..display import Shown
 from ..errors import InputError
-from ..io.symbols import current_symbols
 from ..survival.external import ExternalTest, validate_added_value
 from .signatures import holm
 

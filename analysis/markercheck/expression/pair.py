@@ -7,9 +7,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from ..datasets.symbols import current_symbols
 from ..errors import InputError, check_choice, name_some
 from ..io.expression import Expression
-from ..io.symbols import current_symbols
 from ..standardising import mean_and_sd, standardise
 from .labels import patients_of
 from .scaling import ScaleCheck, compare_scales

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from ..datasets.symbols import current_symbols
 from ..errors import InputError
-from ..io.symbols import current_symbols
 from .chance import ChanceTest, Seed, random_set_aucs, score_sets
 from .metrics import LEVEL, Performance, area_under_curve, exact_interval
 from .validation import Validation, tune

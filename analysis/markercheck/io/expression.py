@@ -1,5 +1,6 @@
 """An expression cohort: a matrix of measurements and what is known of each sample."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,6 +9,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from ..errors import InputError, unknown_name
+from ..exclusions import leave_out
+
+Level = str | float | bool
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,6 +30,10 @@ class Expression:
         Words for reports.
     notes : tuple of str
         What was left out or merged on the way here. Notes count samples and never name them.
+    early_event_note : str
+        The one of `notes` that explains the label ``early_event``, if there is such a label.
+    study : str
+        The public study that all the samples come from, such as "GSE12470"; empty for your own.
     """
 
     values: pd.DataFrame
@@ -34,6 +42,8 @@ class Expression:
     name: str = "cohort"
     description: str = ""
     notes: tuple[str, ...] = ()
+    early_event_note: str = ""
+    study: str = ""
 
     def __post_init__(self) -> None:
         if not self.values.columns.equals(self.samples.index):
@@ -51,6 +61,13 @@ class Expression:
         """The gene symbol of each row."""
         return self.values.index.to_series() if self.symbols is None else self.symbols
 
+    @property
+    def studies(self) -> list[str]:
+        """The studies that the samples come from: those in their column ``study``, or else `study`."""
+        if "study" in self.samples:
+            return list(self.samples["study"].dropna().unique())
+        return [self.study] if self.study else []
+
     def column(self, name: str) -> pd.Series:
         """Return a column of the sample sheet, suggesting the nearest if it is misspelt."""
         if name not in self.samples:
@@ -62,7 +79,13 @@ class Expression:
         samples = self.samples.loc[mask] if _is_mask(mask) else self.samples.iloc[np.asarray(mask)]
         return replace(self, values=self.values[samples.index], samples=samples)
 
-    def where(self, **column_values: object) -> Self:
+    def without(self, reasons: Mapping[str, ArrayLike]) -> Self:
+        """Leave out the samples that are marked under each reason, and count them in `notes`."""
+        kept, record = leave_out(len(self), reasons)
+        notes = (f"Samples left out: {count} {reason}." for reason, count in record.to_numpy())
+        return self if kept.all() else replace(self.take(kept), notes=(*self.notes, *notes))
+
+    def where(self, **column_values: Level | Collection[Level]) -> Self:
         """Keep the samples with these values, as in ``where(site="US", stage=["early", "advanced"])``."""
         keep = np.ones(len(self), dtype=bool)
         for name, wanted in column_values.items():
@@ -98,14 +121,12 @@ class Expression:
         censored = known & (happened == 0) & (followed < days)
         label = early.map({True: "early", False: "late"}).where(known & ~censored)
         note = (
-            f"{_EARLY_NOTE} {days:,.0f} days: of {len(self)} patients, {censored.sum()} were censored "
-            f"before then and {(~known).sum()} have no follow-up, so they have no label."
+            f"An early event is one within {days:,.0f} days: of {len(self)} patients, {censored.sum()} were "
+            f"censored before then and {(~known).sum()} have no follow-up, so they have no label."
         )
-        others = (line for line in self.notes if not line.startswith(_EARLY_NOTE))
-        return replace(self, samples=self.samples.assign(early_event=label), notes=(*others, note))
-
-
-_EARLY_NOTE = "An early event is one within"
+        notes = (*(line for line in self.notes if line != self.early_event_note), note)
+        samples = self.samples.assign(early_event=label)
+        return replace(self, samples=samples, notes=notes, early_event_note=note)
 
 
 def _is_mask(picked: ArrayLike) -> bool:

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, check_choice, name_some
-from .files import fetch
 from .mage_tab import Hybridisations, read_hybridisations
 from .matrix import as_floats
 from .platforms import read_platform, symbol_column
@@ -68,29 +67,13 @@ def read_scans(
             f"Cannot read the scans of {Path(source).name}: {cause}. "
             "To use processed data, give that matrix as the source and this file as samples."
         )
-    return _stacked([folder / name for name in files], plan, platform, symbol)
+    return stack_scans([folder / name for name in files], plan, platform, symbol)
 
 
-def load_swirl() -> Scans:
-    """Load the four public swirl zebrafish arrays: two dye-swap pairs of a mutant against the wild type."""
-    plan = read_hybridisations(fetch("SwirlSample.txt"), "wild type")
-    return _stacked([fetch(name) for name in plan.arrays["file"]], plan, fetch("fish.gal"), "Name")
-
-
-def simulate_scans(n_spots: int = 5_000, *, rng: int = 0) -> Scans:
-    """Simulate a dye-swap pair with a curved dye bias, in which every twentieth probe is doubled."""
-    random = np.random.default_rng(rng)
-    targets = {"file": ["1.gpr", "2.gpr"], "Cy5": ["simulated", "pool"], "Cy3": ["pool", "simulated"]}
-    level = random.normal(9, 2, (n_spots, 1)).clip(3, 15)
-    doubled = np.arange(n_spots)[:, None] % 20 == 0
-    ratio = doubled * [1, -1] + 0.03 * (level - 11) ** 2 - 0.6 + random.normal(0, 0.15, (n_spots, 2))
-    noise = random.normal(100, 10, (4, n_spots, 2))
-    spots = pd.DataFrame({"probe": np.arange(n_spots).astype(str), "gene": None})
-    red, green = noise[0] + 2 ** (level + ratio / 2), noise[1] + 2 ** (level - ratio / 2)
-    return Scans(red, green, noise[2], noise[3], spots, read_hybridisations(pd.DataFrame(targets), "pool"))
-
-
-def _stacked(paths: list[Path], plan: Hybridisations, platform: Source | None, symbol: str | None) -> Scans:
+def stack_scans(
+    paths: list[Path], plan: Hybridisations, platform: Source | None, symbol: str | None
+) -> Scans:
+    """Read a file for each of the plan's arrays, and name the spots from the platform if it places them."""
     first = _read_scan(paths[0], symbol)
     channels = np.empty((len(CHANNELS), len(first), len(paths)))
     for at, path in enumerate(paths):

@@ -10,7 +10,7 @@ import yaml
 from scipy.stats import zscore
 
 from ..cohort import Cohort
-from ..io.files import read_survset
+from ..datasets.files import read_survset
 from ..io.patients import read_cohort
 from ..resources import ROOT
 from ..survival.cox import fit_cox

@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 import yaml
 
+from ...datasets.gene_sets import gevaert_table_2
 from ...expression.metrics import LEVEL, binomial_test, exact_interval
-from ...io.gene_sets import gevaert_table_2
 from ...resources import ROOT
 from ..results import Results
 from ..text import interval, number, p_value, percent

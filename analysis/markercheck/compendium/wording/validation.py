@@ -3,9 +3,9 @@
 import pandas as pd
 
 from ... import __version__
+from ...datasets.symbols import current_symbols
 from ...expression.metrics import FEWEST, LEVEL, Performance, exact_interval
 from ...expression.validation import GAMMAS, Validation
-from ...io.symbols import current_symbols
 from ..text import interval, number, percent, plain
 
 SMALL_CLASS = 10

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from ...datasets.gene_sets import gevaert_table_2
 from ...expression.metrics import LEVEL, Performance, exact_interval
 from ...expression.validation import Validation
-from ...io.gene_sets import gevaert_table_2
 from ..text import interval, number, p_value, percent
 
 GENE_SET_CAPTION = (

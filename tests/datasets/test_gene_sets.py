@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import markercheck as mc
-from markercheck.io import symbols
-from markercheck.io.gene_sets import gevaert_table_2
+from markercheck.datasets import symbols
+from markercheck.datasets.gene_sets import gevaert_table_2
 
 needs_data = pytest.mark.skipif(not os.environ.get("MARKERCHECK_DATA"), reason="needs MARKERCHECK_DATA")
 

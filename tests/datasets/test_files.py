@@ -11,7 +11,7 @@ from types import SimpleNamespace
 import pytest
 
 from markercheck import MissingDataError
-from markercheck.io import files
+from markercheck.datasets import files
 
 CONTENT = b"public data"
 

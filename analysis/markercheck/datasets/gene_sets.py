@@ -1,0 +1,70 @@
+"""The published gene sets that the book tests."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import pandas as pd
+import yaml
+
+from ..errors import check_choice
+from ..io.gene_sets import read_gmt
+from ..resources import ROOT
+from .files import fetch, read_survset
+
+
+@dataclass(frozen=True)
+class GeneSet:
+    """A published list of genes.
+
+    Attributes
+    ----------
+    name, source : str
+        Its name in tables, and where the list comes from.
+    genes : tuple of str
+        Spelt as in the source; `current_symbols` brings them up to date.
+    derived_from : tuple of str
+        The catalogue's studies, such as "TCGA", whose patients helped or may have helped to choose the
+        genes. A test on one of them is not independent.
+    """
+
+    name: str
+    genes: tuple[str, ...]
+    source: str = ""
+    derived_from: tuple[str, ...] = ()
+
+
+def load_gene_sets(collection: str) -> dict[str, GeneSet]:
+    """Load a collection of published gene sets, as listed in data/gene-sets.yml.
+
+    Parameters
+    ----------
+    collection : {"gevaert", "ovarian", "breast"}
+        The eight sets of Gevaert's Table 2 whose genes can be had; 13 further ovarian signatures; or
+        four breast signatures, which need no download.
+    """
+    collections = yaml.safe_load((ROOT / "data" / "gene-sets.yml").read_text(encoding="utf-8"))
+    check_choice("collection of gene sets", collection, collections)
+    read = cache(lambda file: read_gmt(fetch(file)))
+    loaded = {}
+    for name, entry in collections[collection].items():
+        if "file" in entry:
+            genes = [gene for key in entry["sets"] for gene in read(entry["file"])[key]]
+        else:
+            genes = entry["genes"].split() if "genes" in entry else _nki70_symbols()
+        genes = list(dict.fromkeys(genes))
+        loaded[name] = GeneSet(name, tuple(genes), entry["source"], tuple(entry.get("derived_from", ())))
+    return loaded
+
+
+def gevaert_table_2() -> pd.DataFrame:
+    """Return the 17 rows of Gevaert's Table 2 as published, with accuracies in per cent.
+
+    ``gene_set`` is the row's name in ``load_gene_sets("gevaert")`` if ``available`` is true.
+    """
+    return pd.read_csv(ROOT / "data" / "published" / "gevaert-table-2.csv")
+
+
+def _nki70_symbols() -> list[str]:
+    """Take the gene symbols from the table's columns; the other probes are named by contig or accession."""
+    probes = read_survset("nki70").filter(regex="^num_(?!Age$|Contig|NM_|RP5_|LOC|.*_RC$)").columns
+    return list(probes.str.replace(r"^num_|_\d$", "", regex=True).str.replace("_", "-"))
