@@ -7,8 +7,8 @@ import markercheck
 PACKAGE = Path(markercheck.__file__).parent
 LAYERS = [
     *("errors", "resources", "display", "parallel", "_kernels", "exclusions", "standardising", "shapes"),
-    *("terms", "outcome", "cohort", "model", "io", "datasets", "survival", "shuffle", "expression"),
-    *("simulation", "plots", "compendium", "cli"),
+    *("terms", "outcome", "cohort", "model", "overlap", "io", "datasets", "survival", "shuffle"),
+    *("expression", "simulation", "plots", "compendium", "cli"),
 ]
 
 

@@ -1,8 +1,16 @@
 """The one standardiser, for variables in rows and patients in columns."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
-_BLOCK = 2**17  # Values worked on at a time, so that a large matrix is never copied whole.
+_BLOCK = 40_000  # Values handled at once: enough to be quick, few enough to stay in the processor's cache.
+
+
+def row_blocks(values: np.ndarray) -> Iterator[slice]:
+    """Cut the rows into blocks, so that no temporary array is as large as the matrix."""
+    step = max(1, _BLOCK // max(values.shape[1], 1))
+    return (slice(first, first + step) for first in range(0, len(values), step))
 
 
 def mean_and_sd(values: np.ndarray, ddof: int = 1) -> tuple[np.ndarray, np.ndarray]:
@@ -11,8 +19,7 @@ def mean_and_sd(values: np.ndarray, ddof: int = 1) -> tuple[np.ndarray, np.ndarr
     The SD of a row that does not vary is infinite, so that it standardises to zero.
     """
     mean, sd = np.empty(len(values)), np.empty(len(values))
-    step = max(1, _BLOCK // max(values.shape[1], 1))
-    for block in (slice(first, first + step) for first in range(0, len(values), step)):
+    for block in row_blocks(values):
         rows = values[block]
         missing = np.isnan(rows)
         count = rows.shape[1] - missing.sum(axis=1) if missing.any() else rows.shape[1]
@@ -31,3 +38,8 @@ def standardise(values: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> np.ndar
     scores /= sd
     scores[np.isnan(scores)] = 0
     return scores
+
+
+def z_scores(values: np.ndarray) -> np.ndarray:
+    """Standardise each row on its own mean and SD."""
+    return standardise(values, *mean_and_sd(values))

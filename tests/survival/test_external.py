@@ -13,8 +13,8 @@ from markercheck.compendium.external_inputs import open_cohorts
 from markercheck.compendium.notebooks import parameters_of, read_notebook
 from markercheck.compendium.wording.external import finding, frozen_model, terms_in_words, verdict
 from markercheck.datasets.gene_sets import GeneSet
+from markercheck.overlap import without_lookalikes
 from markercheck.resources import ROOT
-from markercheck.survival.external import without_lookalikes
 
 
 @pytest.fixture

@@ -13,7 +13,8 @@ from ..errors import InputError
 from ..io.expression import Expression
 from ..io.gene_sets import read_gmt
 from ..io.patients import read_cohort
-from ..survival.external import with_clinical_record, without_lookalikes
+from ..overlap import without_lookalikes
+from ..survival.external import with_clinical_record
 from .added_value_inputs import reading_options
 
 EXAMPLE = {

@@ -4,14 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-# Values handled at once: enough to be quick, few enough to stay in the processor's cache.
-BLOCK = 40_000
-
-
-def gene_blocks(values: np.ndarray) -> Iterator[slice]:
-    """Cut the genes into blocks, so that no temporary array is as large as the matrix."""
-    step = max(1, BLOCK // values.shape[1])
-    return (slice(start, start + step) for start in range(0, len(values), step))
+from ..standardising import row_blocks
 
 
 def centred_ranks(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -20,7 +13,7 @@ def centred_ranks(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     Both are zero for a missing value. Single precision holds these halves and counts exactly.
     """
     ranks, ties = np.empty(values.shape, np.float32), np.empty(values.shape, np.float32)
-    for block in gene_blocks(values):
+    for block in row_blocks(values):
         rows = values[block]
         order = (rows.argsort(axis=1) + np.arange(0, rows.size, rows.shape[1])[:, None]).ravel()
         ordered = rows.ravel()[order]
@@ -66,7 +59,7 @@ class RankedGenes:
         """
         sums, counts = self._sums_and_counts(positive)
         shares = self.ranks.copy()
-        for block in gene_blocks(self.values):
+        for block in row_blocks(self.values):
             for members in (positive, ~positive):
                 shares[block, members] -= centred_ranks(self.values[block, members])[0]
         n_seen = counts.sum(axis=0)

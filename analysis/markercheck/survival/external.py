@@ -5,13 +5,11 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
-from pandas.util import hash_pandas_object
 
 from ..cohort import Cohort
 from ..display import Shown
 from ..errors import InputError, check_choice, name_some
-from ..expression.duplicates import FEWEST_GENES, find_duplicates
-from ..io.expression import Expression
+from ..overlap import refuse_shared_ids
 from ..parallel import Seed
 from ..shapes import Ranks
 from ..terms import Term, Terms
@@ -21,8 +19,6 @@ from .horizon import PredictionCheck, check_predictions, event_probability
 from .lasso import lasso_select
 from .problem import linear_predictor
 from .sound_terms import every_level, sound_terms
-
-MOST_COMPARED = 4000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -117,17 +113,6 @@ def _encode(cohort: Cohort, encoder: Terms, rescaled: dict[str, Term]) -> Cohort
     return replace(cohort, terms={}).with_data(encoded, set(design.columns[names.isin(cohort.clinical)]))
 
 
-def _refuse_shared_ids(training: Cohort, independent: Cohort) -> None:
-    ids = [cohort.data.index for cohort in (training, independent)]
-    if all(index.name not in (None, "data row") for index in ids) and len(
-        shared := ids[0].astype(str).intersection(ids[1].astype(str))
-    ):
-        raise InputError(
-            f"{len(shared)} patient ids are in both cohorts ({name_some(shared, 3)}), so the test would not "
-            "be independent. Remove them from one cohort, or give different patients different ids."
-        )
-
-
 def _middle_and_spread(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Give each row's median, how many values differ from it, and the distance that four in five keep to.
 
@@ -167,14 +152,7 @@ def _refuse_other_units(encoder: Terms, independent: Cohort, rescaled: dict[str,
 
 def with_clinical_record(cohort: Cohort) -> Cohort:
     """Leave out patients with a clinical gap, in whom a marker would earn credit for merely tracking it."""
-    return _without(cohort, ~cohort.has_clinical_record, "Clinical value missing")
-
-
-def _without(cohort: Cohort, unwanted: np.ndarray, reason: str) -> Cohort:
-    if not unwanted.any():
-        return cohort
-    left_out = [*map(tuple, cohort.exclusions.to_numpy()), (reason, unwanted.sum())]
-    return replace(cohort.take(~unwanted), exclusions=pd.DataFrame(left_out, columns=["reason", "patients"]))
+    return cohort.without({"Clinical value missing": ~cohort.has_clinical_record})
 
 
 def validate_added_value(
@@ -210,7 +188,8 @@ def validate_added_value(
     if not training.molecular:
         raise InputError("There is no molecular variable whose added value could be tested.")
     independent = with_clinical_record(independent.select(training.data.columns))
-    _refuse_shared_ids(training, independent)
+    if {training.data.index.name, independent.data.index.name}.isdisjoint({None, "data row"}):
+        refuse_shared_ids("patient ids", training.data.index, independent.data.index)
     training = sound_terms(every_level(training) if selection else training)
     terms, levels = training.encoder.terms, training.encoder.levels
     rescaled = {
@@ -236,26 +215,3 @@ def validate_added_value(
         new.time, new.event, *(risk[len(old) :] for risk in risks.values()), strata=new.strata
     )
     return ExternalTest(training, independent, gain, combined, list(rescaled), risks)
-
-
-def without_lookalikes(training: Cohort, independent: Cohort) -> Cohort:
-    """Leave out independent patients whose measurements suggest that they are training patients too.
-
-    Exact copies are found from three continuous variables up. Near copies are found from 30 markers up,
-    among at most 4,000 patients. No outcome is used.
-    """
-    old, new = training.data.select_dtypes("number").align(
-        independent.data.select_dtypes("number"), "inner", axis=1
-    )
-    alike = np.zeros(len(new), dtype=bool)
-    if (old.nunique() > len(old) / 2).sum() >= 3:
-        alike |= hash_pandas_object(new, index=False).isin(hash_pandas_object(old, index=False)).to_numpy()
-    markers = old.columns.intersection(list(training.molecular))
-    if len(markers) >= FEWEST_GENES and len(old) + len(new) <= MOST_COMPARED:
-        # Positions serve as ids, and the training cohort's are negative so that none is shared.
-        tables = old[markers].set_axis(range(-len(old), 0)), new[markers].reset_index(drop=True)
-        pairs = find_duplicates(*(Expression(table.T, table[[]]) for table in tables))
-        alike[[] if pairs is None else pairs["independent"].to_numpy(int)] = True
-    if alike.mean() > 0.5:
-        raise InputError("Most of the independent patients have the measurements of a training patient.")
-    return _without(independent, alike, "Very like a training patient")
