@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import markercheck as mc
-from markercheck.compendium import validation_inputs
+from markercheck.compendium import inputs
 from markercheck.compendium.run import run_notebook
 from markercheck.compendium.wording import validation as validation_words
 from markercheck.compendium.wording import validation_tables
@@ -84,12 +84,12 @@ def test_the_example_never_fills_in_for_half_a_request():
         for part in ("", "_cohort", "_samples", "_platform")
     }
     unset |= {"label": None, "positive": None}
-    assert validation_inputs.with_example(unset)["pilot_cohort"] == "gse4335"
+    assert inputs.with_example(unset)["pilot_cohort"] == "gse4335"
     with pytest.raises(mc.InputError, match="Set label"):
-        validation_inputs.with_example(unset | {"pilot": "mine.csv"})
-    settings = validation_inputs.with_example(unset | {"pilot": "mine.csv", "label": "a", "positive": "b"})
+        inputs.with_example(unset | {"pilot": "mine.csv"})
+    settings = inputs.with_example(unset | {"pilot": "mine.csv", "label": "a", "positive": "b"})
     with pytest.raises(mc.InputError, match="Set either independent"):
-        validation_inputs.read_side("independent", settings)
+        inputs.read_side("independent", settings)
 
 
 def test_table_2_has_every_published_row_and_marks_ours():

@@ -9,7 +9,7 @@ from matplotlib.text import Text
 
 import markercheck as mc
 from markercheck import plots
-from markercheck.compendium.added_value_inputs import open_cohort
+from markercheck.compendium.inputs import check_one_cohort
 from markercheck.compendium.wording import added_value_tables as tables
 from markercheck.compendium.wording.added_value import finding, verdict
 from markercheck.plots.cox import comparable_hazard_ratios
@@ -113,12 +113,13 @@ def test_without_clinical_variables_the_verdict_claims_no_added_value(make_cohor
         ({"time": "days"}, "data names no file"),
         ({"data": "a.csv", "cohort": "tcga-kidney"}, "not both"),
         ({"data": "a.csv", "time": "days"}, "Set event"),
+        ({"cohort": "gse4335"}, "no survival cohort"),
         ({"compare_with_paper": True}, "set outcome"),
     ],
 )
 def test_parameters_that_name_no_one_cohort_are_refused(given, cause):
     with pytest.raises(mc.InputError, match=cause):
-        open_cohort(dict.fromkeys(["data", "cohort", "outcome", "compare_with_paper"]) | given)
+        check_one_cohort(dict.fromkeys(["data", "cohort", "outcome", "compare_with_paper"]) | given)
 
 
 def test_histograms_split_at_the_actual_value_and_star_only_valid_tests(make_cohort):

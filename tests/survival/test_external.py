@@ -9,7 +9,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.stats import norm
 
 import markercheck as mc
-from markercheck.compendium.external_inputs import open_cohorts
 from markercheck.compendium.notebooks import parameters_of, read_notebook
 from markercheck.compendium.wording.external import finding, frozen_model, terms_in_words, verdict
 from markercheck.datasets.gene_sets import GeneSet
@@ -279,6 +278,6 @@ def test_one_event_value_is_never_applied_to_two_codings(tmp_path):
     }
     for settings in ({}, {"event_value": ["1"]}):
         with pytest.raises(mc.InputError, match="independent_event_value"):
-            open_cohorts(given | settings)
-    independent = open_cohorts(given | {"independent_event_value": ["2"]})[1]
+            mc.read_cohort_pair(given | settings)
+    independent = mc.read_cohort_pair(given | {"independent_event_value": ["2"]})[1]
     assert independent.n_events == table.os_event[60:].sum()

@@ -1,0 +1,204 @@
+"""From a notebook's parameters to its cohorts: the user's files, a catalogue name or the example."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from inspect import signature
+from typing import Any
+
+import pandas as pd
+
+from ..cohort import Cohort
+from ..datasets.catalogue import ENTRIES, load_cohort
+from ..datasets.gene_sets import GeneSet, load_gene_sets
+from ..errors import InputError, check_choice, name_some
+from ..exclusions import leave_out
+from ..expression.labels import class_name
+from ..expression.reading import read_expression
+from ..io.expression import Expression
+from ..io.gene_sets import read_gmt
+from ..io.patients import read_cohort
+from ..simulation.cohorts import OUTCOMES
+
+Settings = Mapping[str, Any]
+ROLES = ("pilot", "independent")
+SIDES = ("training", "independent")
+# The examples are installed with the package, so that each notebook runs as it stands.
+AS_EXAMPLE = ", an example as no data were given"
+CLASSIFIER_EXAMPLE = {"pilot_cohort": "gse4335", "independent_cohort": "gse1992"}
+EXTERNAL_EXAMPLE = {
+    **{"training_cohort": "gse4335", "independent_cohort": "gse3143", "collections": ["breast"]},
+    **{"time": "os_days", "event": "os_event", "clinical": ["er"], "missing": "impute", "example": True},
+}
+
+
+def _check_kind(name: str, kind: str) -> None:
+    check_choice("cohort", name, ENTRIES)
+    if ENTRIES[name].kind != kind:
+        raise InputError(f"{name!r} is no {kind} cohort. `markercheck list` shows those that are.")
+
+
+def reading_options(settings: Settings) -> dict[str, Any]:
+    """Pick out the parameters of `read_cohort` that differ from its defaults."""
+    keywords = signature(read_cohort).parameters
+    given = {name: value for name, value in settings.items() if name in keywords}
+    return {name: v for name, v in given.items() if v not in (None, [], {}, keywords[name].default)}
+
+
+def _check_event(settings: Settings) -> None:
+    if not settings.get("event"):
+        raise InputError("Set event to the column that says whether each patient had the event.")
+
+
+def check_one_cohort(settings: Settings) -> None:
+    """Refuse parameters that do not name one survival cohort."""
+    if settings["compare_with_paper"] and settings["outcome"] not in OUTCOMES:
+        raise InputError("To compare with the paper, set outcome to 'pfs' or 'os'.")
+    if settings["data"] and settings["cohort"]:
+        raise InputError("Give either data, your own table, or cohort, a name from the catalogue; not both.")
+    if settings["data"]:
+        _check_event(settings)
+    elif options := reading_options(settings):
+        raise InputError(f"{name_some(options)} would describe your own table, but data names no file.")
+    elif settings["cohort"]:
+        _check_kind(settings["cohort"], "survival")
+
+
+def labelled(cohort: Cohort, settings: Settings) -> Cohort:
+    """Name the outcome of a user's table, or mark the example as one."""
+    if settings["data"]:
+        outcome = settings["outcome"]
+        return replace(cohort, outcome=OUTCOMES.get(outcome, outcome or "time to the event"))
+    return cohort if settings["cohort"] else replace(cohort, name=cohort.name + AS_EXAMPLE)
+
+
+def with_external_example(parameters: Settings) -> dict[str, Any]:
+    """Fill in the example pair of survival cohorts if, and only if, no data were named or described."""
+    named = any(parameters[side + part] for side in SIDES for part in ("_data", "_cohort"))
+    return {**parameters, **({} if named or reading_options(parameters) else EXTERNAL_EXAMPLE)}
+
+
+def _read_table(side: str, settings: Settings, options: dict[str, Any]) -> Cohort:
+    own_value = "independent_event_value" if side == "independent" else "event_value"
+    options = options | {"event_value": settings[own_value] or options.get("event_value")}
+    try:
+        return read_cohort(
+            settings[f"{side}_data"], molecular_data=settings[f"{side}_molecular_data"], **options
+        )
+    except InputError as error:
+        raise InputError(f"In the {side} cohort: {str(error).replace('event_value', own_value)}") from None
+
+
+def _load_tumours(side: str, settings: Settings, options: dict[str, Any]) -> tuple[Cohort, list[str]]:
+    """Make a survival cohort of a catalogue's expression cohort, and name the studies that it draws on."""
+    name, wanted = settings[f"{side}_cohort"], settings[f"{side}_studies"]
+    _check_kind(name, "expression")
+    every = load_cohort(name).where(study=wanted) if wanted else load_cohort(name)
+    tumours = every.where(tissue="tumour") if "tissue" in every.samples else every
+    table, genes = tumours.samples.reset_index(), tumours.values.T.reset_index()
+    cohort = read_cohort(table, id="sample", molecular_data=genes, **options)
+    not_tumour = ~every.samples.index.isin(tumours.samples.index)
+    _, earlier = leave_out(len(every), {"Healthy or borderline tissue": not_tumour})
+    exclusions = pd.concat([earlier, cohort.exclusions], ignore_index=True)
+    label = " + ".join(tumours.studies) + AS_EXAMPLE * settings.get("example", False)
+    cohort = replace(cohort, name=label, description=every.description, exclusions=exclusions)
+    return cohort, tumours.studies
+
+
+def read_cohort_pair(parameters: Mapping[str, object]) -> tuple[Cohort, Cohort, list[str]]:
+    """Read a training and an independent cohort alike, each by `read_cohort`.
+
+    Parameters
+    ----------
+    parameters : dict
+        Those of the external-added-value notebook. Each cohort is a table or a name in the catalogue.
+
+    Returns
+    -------
+    training, independent : Cohort
+    studies : list of str
+        The catalogue's studies in use, for `external_gene_sets`.
+    """
+    settings: Settings = parameters
+    _check_event(settings)
+    options, cohorts, studies = reading_options(settings), [], []
+    for side in SIDES:
+        if (settings[f"{side}_data"] is None) == (settings[f"{side}_cohort"] is None):
+            raise InputError(f"Give one of {side}_data, your table, and {side}_cohort, a catalogue name.")
+        if settings[f"{side}_data"]:
+            cohorts.append(_read_table(side, settings, options))
+        else:
+            cohort, names = _load_tumours(side, settings, options)
+            cohorts.append(cohort)
+            studies += names
+        options.pop("terms", None)  # They are learnt on the training patients, and need not suit the others.
+    training, independent = cohorts
+    # One value may mean an event in one file and censoring in the other, as 1 does in 0/1 and in 1/2.
+    shared = settings["event_value"] and not settings["independent_event_value"]
+    codings = {cohort.description.partition(" is censoring")[0].casefold() for cohort in cohorts}
+    if shared and settings["independent_data"] and len(codings) > 1:
+        raise InputError(
+            "The two cohorts code the event differently. Set independent_event_value to what means the event "
+            "in the independent cohort; event_value then speaks for the training cohort alone."
+        )
+    return training, independent, studies
+
+
+def read_blocks(settings: Settings) -> dict[str, Any] | None:
+    """Join the user's GMT file and the chosen collections. None stands for all the markers as one block."""
+    blocks: dict[str, Any] = read_gmt(settings["gene_sets"]) if settings["gene_sets"] else {}
+    for collection in settings["collections"]:
+        blocks |= load_gene_sets(collection)
+    return blocks or None
+
+
+def with_example(parameters: Settings) -> dict[str, Any]:
+    """Fill in the classifier's example if, and only if, no data were named at all."""
+    settings = dict(parameters)
+    if not any(settings[role + part] for role in ROLES for part in ("", "_cohort", "_samples", "_platform")):
+        settings |= CLASSIFIER_EXAMPLE | (
+            {} if settings["label"] else {"label": "er", "positive": "positive"}
+        )
+    if not settings["label"] or settings["positive"] is None:
+        raise InputError(
+            "Set label to the column that holds the classes, and positive to the class to detect."
+        )
+    return settings
+
+
+def read_side(role: str, settings: Settings) -> Expression:
+    """Read the pilot or the independent cohort, keep the chosen samples and derive any label."""
+    file, name = settings[role], settings[f"{role}_cohort"]
+    if (file is None) == (name is None):
+        raise InputError(f"Set either {role} (a file) or {role}_cohort (a name in the catalogue).")
+    tables = {part: settings[f"{role}_{part}"] for part in ("samples", "platform")}
+    if file:
+        for option in settings["read_options"]:
+            check_choice(
+                "read option", option, signature(read_expression).parameters.keys() - {"source", *tables}
+            )
+        cohort = read_expression(file, **tables, **settings["read_options"])
+    elif any(tables.values()) or not isinstance(cohort := load_cohort(name), Expression):  # type: ignore[assignment]
+        raise InputError(f"{role}_cohort must name an expression cohort, with no sample or platform table.")
+    for column, choice in settings[f"{role}_where"].items():
+        wanted = [level.strip() for level in choice.split("|")]
+        levels = {class_name(level): level for level in cohort.column(column).dropna().unique()}
+        cohort = cohort.where(**{column: [levels.get(class_name(level), level) for level in wanted]})
+        cohort = replace(cohort, name=f"{cohort.name}, {column} {' or '.join(wanted)}")
+    if settings["early_event_within"] is not None:
+        cohort = cohort.with_early_event(
+            settings["early_event_within"], time=settings["time"], event=settings["event"]
+        )
+    return cohort
+
+
+def read_sets(settings: Settings) -> dict[str, GeneSet]:
+    """Join the chosen collection and the user's GMT file."""
+    sets = load_gene_sets(settings["gene_set_collection"]) if settings["gene_set_collection"] else {}
+    own = read_gmt(settings["gene_sets"]) if settings["gene_sets"] else {}
+    return sets | {name: GeneSet(name, tuple(genes)) for name, genes in own.items()}
+
+
+def derived_from(sets: Mapping[str, GeneSet], *cohorts: Expression) -> list[str]:
+    """Name the sets whose genes may have been chosen on patients of these cohorts."""
+    studies = {study for cohort in cohorts for study in cohort.studies}
+    return [name for name, genes in sets.items() if studies.intersection(genes.derived_from)]
