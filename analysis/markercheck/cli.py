@@ -212,7 +212,7 @@ def list_all(root: Path, notebook: str | None) -> None:
       markercheck list
       markercheck list added-value    # its parameters, with types, defaults and meanings
     """
-    from .compendium.notebooks import notebook_paths, parameters_of, read_notebook, title_of
+    from .compendium.notebooks import notebook_paths, read_notebook, title_of, user_parameters
     from .compendium.studies import load_studies
 
     page = click.HelpFormatter(max_width=110)
@@ -221,7 +221,7 @@ def list_all(root: Path, notebook: str | None) -> None:
         with page.section(title_of(found)):
             page.write_dl(
                 (p.name, f"{p.help}  [{p.takes}; default: {p.default}]")
-                for p in parameters_of(found).values()
+                for p in user_parameters(found).values()
             )
     else:
         from .datasets.catalogue import catalogue
@@ -229,7 +229,7 @@ def list_all(root: Path, notebook: str | None) -> None:
         notebooks = {name: read_notebook(root, name) for name in notebook_paths(root)}
         with page.section("Notebooks ('markercheck list NOTEBOOK' explains the parameters)"):
             page.write_dl(
-                (name, f"{title_of(found)}\n\nParameters: {', '.join(parameters_of(found)) or 'none'}")
+                (name, f"{title_of(found)}\n\nParameters: {', '.join(user_parameters(found)) or 'none'}")
                 for name, found in notebooks.items()
             )
         with page.section("Studies in the book"):

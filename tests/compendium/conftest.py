@@ -29,6 +29,14 @@ column: str = "dose"  # The column to average.
 seed: int = 1  # Seeds the noise.
 labels: list[str] = []  # Recorded as they are.
 include_patients: bool = False  # Show each patient.
+# Only the book sets these.
+chapter: int = 0  # Its number.
+"""
+STEP = """
+sketch = new_figure(1, 2)
+sketch.text(0, 0, f"seed {seed}")
+print("patient-1".upper())
+sketch
 """
 ANALYSIS = """
 table = pd.read_csv(data, index_col=0)
@@ -61,6 +69,8 @@ class Toy:
 
     def notebook(self, name, analysis=ANALYSIS, *, edit=("", ""), prose="Why it matters."):
         code, words = nbformat.v4.new_code_cell, nbformat.v4.new_markdown_cell
+        caption = 'report.figure(sketch, "sketch", caption="A sketch.", alt="The seed.")'
+        steps = [code(STEP, metadata={"tags": ["step"]}), code(caption, metadata={"tags": ["report"]})]
         cells = [
             words("# A toy question\n\nSee [the glossary](../index.md)."),
             code(IMPORTS),
@@ -69,6 +79,7 @@ class Toy:
             words("## The doses"),
             words(prose, metadata={"tags": ["explain"]}),
             code('report.say("Our own cohort.")', metadata={"tags": ["book-only"]}),
+            *(steps if analysis is ANALYSIS else []),
             code(textwrap.dedent(analysis).replace(*edit)),
             code("report.finish()"),
         ]

@@ -82,15 +82,23 @@ def test_a_study_page_opens_with_its_verdict_and_folds_its_code(built):
     assert page.select_one("#doses-summary table")
 
 
+def test_a_step_shows_its_code_and_a_report_cell_its_output(built):
+    page = article(built[1], "studies/doses")
+    [step] = page.select("div.step")
+    assert "sketch = new_figure" in step.get_text() and not step.find_parent("details")
+    assert "report.figure(sketch" not in page.get_text() and "PATIENT-1" not in page.get_text()
+    assert [image["alt"] for image in page.select("img")] == ["The seed.", "dose"]
+
+
 def test_a_brief_page_drops_explanations(built):
     assert "Why it matters." not in article(built[1], "studies/closing").get_text()
 
 
 def test_the_downloadable_notebook_carries_the_studys_parameters(built):
     notebook = nbformat.read(next(built[1].glob("_downloads/*/doses.ipynb")), 4)
-    assert "seed = 2" in next(
-        c.source for c in notebook.cells if c.metadata.get("tags") == ["injected-parameters"]
-    )
+    [cell] = [cell for cell in notebook.cells if "parameters" in str(cell.metadata)]
+    assert "seed: int = 2  # Seeds the noise." in cell.source
+    assert [cell.metadata.tags for cell in notebook.cells if "jupyter" in cell.metadata] == [["report"]]
 
 
 def test_a_study_without_data_is_named_on_its_page_and_the_console(built):
@@ -116,7 +124,8 @@ def test_a_closing_study_reads_the_others(built):
 
 
 def test_generated_pages_list_parameters_seeds_checksums_and_the_map(built):
-    assert "The column to average." in article(built[1], "parameters").get_text()
+    listed = article(built[1], "parameters").get_text()
+    assert "The column to average." in listed and "Its number." not in listed
     page = article(built[1], "provenance")
     rows = [[cell.get_text() for cell in row.select("td")] for row in page.select("tr")]
     assert ["Doses", "toy", "2"] in [row[:3] for row in rows]

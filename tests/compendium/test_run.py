@@ -46,7 +46,8 @@ def test_run_writes_every_file_and_prints_the_verdict(finished):
     _, out, result = finished
     assert set(read_folder(out)) == {
         *("report.html", "notebook.ipynb", "results.json"),
-        *("figures/doses.png", "figures/doses.svg", "tables/summary.csv"),
+        *("figures/doses.png", "figures/doses.svg", "figures/sketch.png", "figures/sketch.svg"),
+        "tables/summary.csv",
     }
     assert load_results(out)["mean"] == 6
     assert load_results(out)["labels"] == ["007", "no"]
@@ -74,15 +75,31 @@ def test_report_opens_with_the_verdict_and_needs_nothing_else(finished):
     assert page.main.find(True).get_text().split() == ["VerdictThe", "answer", "is", "6.0."]
     assert words.count("The answer is") == 1
     assert "We took the mean." in words and "read_csv" not in words
-    assert [tag["src"][:5] for tag in page.select("[src]")] == ["data:"]
+    assert [tag["src"][:5] for tag in page.select("[src]")] == ["data:"] * 2
     assert not page.select("[href]")
+
+
+def test_the_saved_notebook_has_one_parameters_cell_and_each_picture_once(finished):
+    saved = nbformat.read(finished[1] / "notebook.ipynb", 4)
+    cells = {cell.metadata.tags[0]: cell for cell in saved.cells if cell.metadata.tags}
+    assert list(cells) == ["parameters", "explain", "step", "report"]
+    assert "data: Path | None = Path('doses.csv')  # A table with" in cells["parameters"].source
+    assert cells["step"].outputs == [] and cells["report"].metadata.jupyter.source_hidden
+    assert nbformat.writes(saved).count("iVBORw0KGgo") == 2  # how a PNG starts
+
+
+def test_the_books_own_parameters_are_accepted_but_not_listed(finished):
+    toy, out, _ = finished
+    for shown in (toy.command("list", "toy").output, (out / "report.html").read_text("utf-8")):
+        assert "include_patients" in shown and "chapter" not in shown
+    assert load_results(out).parameters["chapter"] == 0
 
 
 def test_a_column_name_stays_text_in_the_report(finished):
     page = BeautifulSoup((finished[1] / "report.html").read_bytes(), "html.parser")
     assert not page.main.select("script")
     assert f"The mean of {ODD_NAME} in" in page.main.get_text()
-    assert page.img["alt"] == ODD_NAME
+    assert page.select_one("#doses img")["alt"] == ODD_NAME
     assert [maths.get_text() for maths in page.select(".math")] == [r"\(m\)"]
 
 

@@ -17,7 +17,7 @@ import markercheck
 
 from ..errors import BuildError, InputError, check_choice
 from . import expected, text
-from .notebooks import notebook_paths, parameters_of, read_notebook, title_of
+from .notebooks import notebook_paths, read_notebook, title_of, user_parameters
 from .output import check_destination, publish, read_folder, write_folder
 from .pages import Quotes, study_page
 from .run import ASSETS, mathjax
@@ -105,7 +105,7 @@ def _fill_in(
         "studies": studies,
         "runs": runs,
         "quick": quick,
-        "notebooks": {name: (title_of(found), parameters_of(found)) for name, found in notebooks.items()},
+        "notebooks": {name: (title_of(found), user_parameters(found)) for name, found in notebooks.items()},
         "read_data": lambda name: yaml.safe_load((root / "data" / name).read_bytes()),
         "markercheck": markercheck,
         "expected": expected,

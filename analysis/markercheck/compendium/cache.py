@@ -15,7 +15,7 @@ from ..datasets.files import fetch, sha256
 from ..errors import InputError
 from ..resources import cache_folder
 from .imports import reachable_files
-from .notebooks import computing_cells
+from .notebooks import code_cells
 from .output import write_folder
 from .results import load_results
 from .versions import library_versions
@@ -41,7 +41,7 @@ def shared_key(root: Path) -> str:
 
 def package_files(notebook: NotebookNode) -> list[Path]:
     """List the package's files that a notebook can reach."""
-    return reachable_files("\n".join(cell.source for cell in computing_cells(notebook)), PACKAGE)
+    return reachable_files("\n".join(cell.source for cell in code_cells(notebook)), PACKAGE)
 
 
 def entry_for(
@@ -52,7 +52,7 @@ def entry_for(
     needed: Iterable[Path | None],
 ) -> Path:
     """Name the folder that holds, or will hold, this exact run. Its prose plays no part."""
-    code = [cell.source for cell in computing_cells(notebook)]
+    code = [(cell.source, cell.metadata.get("tags")) for cell in code_cells(notebook)]
     inputs = [folder / "results.json" if folder else None for folder in needed]
     return (
         cache_folder("studies").absolute()

@@ -1,15 +1,14 @@
 """Runs notebooks through papermill, in kernels that are ours to start and to stop."""
 
-import json
 import logging
 import os
 import subprocess
 import sys
 import threading
+from base64 import b64decode
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import closing, contextmanager, suppress
-from copy import deepcopy
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
@@ -22,26 +21,18 @@ from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from jupyter_core.utils import ensure_event_loop
 from nbformat import NotebookNode
-from papermill.parameterize import parameterize_notebook
 from tqdm import tqdm
 
 from ..errors import BuildError, InputError, MissingDataError
+from .notebooks import code_cells, kind_of, tagged, with_parameters
 from .output import read_folder
+from .report import figure_html
+from .results import Results
 
 # Failures are explained below, once, so papermill need not log them too.
 logging.getLogger("papermill").setLevel(logging.CRITICAL)
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-
-
-def with_parameters(notebook: NotebookNode, parameters: Mapping[str, Any]) -> NotebookNode:
-    """Return a copy of a notebook with these values set below its parameters cell."""
-    notebook = deepcopy(notebook)
-    notebook.metadata["papermill"] = {}
-    for cell in notebook.cells:
-        cell.metadata.setdefault("tags", [])
-    values = json.loads(json.dumps(parameters, default=str))
-    return parameterize_notebook(notebook, values, kernel_name="python3", language="python")
 
 
 class Kernels:
@@ -81,7 +72,7 @@ class Kernels:
         files = read_folder(folder / "out")
         if "results.json" not in files:
             raise BuildError(f"{label} never called report.finish().")
-        return {"notebook.ipynb": nbformat.writes(_tidy(executed, label)).encode(), **files}
+        return {"notebook.ipynb": nbformat.writes(_tidy(executed, files, label)).encode(), **files}
 
     def compile(self) -> None:
         """Compile the Numba code into its cache, in a process that `stop` can end at once."""
@@ -160,12 +151,23 @@ def _explain(error: papermill.PapermillExecutionError, label: str) -> Exception:
     return BuildError(f"A cell of {label} failed with {error.ename}: {error.evalue}\n\n{traceback}")
 
 
-def _tidy(executed: NotebookNode, label: str) -> NotebookNode:
-    """Move warnings, which quote this computer's paths, to the console, and drop papermill's bookkeeping."""
+def _tidy(executed: NotebookNode, files: Mapping[str, bytes], label: str) -> NotebookNode:
+    """Make an executed notebook fit to share, with each figure once, above its caption."""
+    figures = Results.model_validate_json(files["results.json"]).figures
+    pictures = {name: files[f"figures/{name}.png"] for name in figures}
     del executed.metadata["papermill"]
     for cell in executed.cells:
-        cell.metadata = {"tags": cell.metadata.get("tags", [])}
-        for output in [output for output in cell.get("outputs", ()) if output.get("name") == "stderr"]:
-            cell.outputs.remove(output)
-            tqdm.write(f"{label}: {output.text.strip()}", file=sys.stderr)
+        cell.metadata = {key: cell.metadata[key] for key in ("tags", "jupyter") if key in cell.metadata}
+    for cell in code_cells(executed):
+        outputs, cell.outputs = cell.outputs, []
+        for output in outputs:
+            if kind_of(output) == "figure":
+                name = output.metadata.markercheck.name
+                output.data["text/html"] = figure_html(name, figures[name], pictures[name])
+            repeated = b64decode(output.get("data", {}).get("image/png", "")) in pictures.values()
+            # Warnings quote this computer's paths, and a step's own output may list patients.
+            if output.get("name") == "stderr":
+                tqdm.write(f"{label}: {output.text.strip()}", file=sys.stderr)
+            elif kind_of(output) or not (repeated or tagged(cell, "step")):
+                cell.outputs.append(output)
     return executed

@@ -1,12 +1,15 @@
-"""Finds notebooks, and reads their cells by tag."""
+"""Finds notebooks, and reads and sets their cells by tag."""
 
+from collections.abc import Mapping
+from copy import deepcopy
 from pathlib import Path
+from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
 
 from ..errors import check_choice
-from .parameters import Parameter, declared
+from .parameters import Parameter, declared, with_values
 
 
 def notebook_paths(root: Path) -> dict[str, Path]:
@@ -18,7 +21,10 @@ def read_notebook(root: Path, name: str) -> NotebookNode:
     """Read one of the compendium's notebooks by name."""
     paths = notebook_paths(root)
     check_choice("notebook", name, paths)
-    return nbformat.read(paths[name], as_version=4)
+    notebook = nbformat.read(paths[name], as_version=4)
+    # Left by an earlier run of papermill, this cell would override the parameters.
+    notebook.cells = [cell for cell in notebook.cells if not tagged(cell, "injected-parameters")]
+    return notebook
 
 
 def tagged(cell: NotebookNode, *tags: str) -> bool:
@@ -31,11 +37,32 @@ def parameters_of(notebook: NotebookNode) -> dict[str, Parameter]:
     return declared("\n".join(cell.source for cell in notebook.cells if tagged(cell, "parameters")))
 
 
+def user_parameters(notebook: NotebookNode) -> dict[str, Parameter]:
+    """List the parameters that users are told of: all but the book's own."""
+    return {name: found for name, found in parameters_of(notebook).items() if not found.book_only}
+
+
+def with_parameters(notebook: NotebookNode, values: Mapping[str, Any]) -> NotebookNode:
+    """Return a copy for a reader to run: these values are in its parameters cell, and captions are folded."""
+    notebook = deepcopy(notebook)
+    for cell in notebook.cells:
+        if tagged(cell, "parameters"):
+            cell.source = with_values(cell.source, values)
+        if tagged(cell, "report"):
+            cell.metadata["jupyter"] = {"source_hidden": True}
+    return notebook
+
+
+def kind_of(output: NotebookNode) -> str | None:
+    """Say which method of the Report made an output, if one did."""
+    return output.get("metadata", {}).get("markercheck", {}).get("kind")
+
+
 def title_of(notebook: NotebookNode) -> str:
     """Return the heading that opens a notebook."""
     return notebook.cells[0].source.partition("\n")[0].lstrip("# ")
 
 
-def computing_cells(notebook: NotebookNode) -> list[NotebookNode]:
-    """List the code cells, less the one that papermill adds."""
-    return [c for c in notebook.cells if c.cell_type == "code" and not tagged(c, "injected-parameters")]
+def code_cells(notebook: NotebookNode) -> list[NotebookNode]:
+    """List the cells that run."""
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]

@@ -11,10 +11,9 @@ import nbformat
 from nbformat import NotebookNode
 
 from ..errors import check_choice
-from .execute import with_parameters
-from .notebooks import computing_cells, tagged
+from .notebooks import code_cells, kind_of, tagged, with_parameters
 from .results import Results, jsonable
-from .run import kind_of, output_html
+from .run import output_html
 from .schedule import Run
 from .studies import Study
 from .tables import as_html
@@ -100,23 +99,31 @@ def study_page(run: Run, folder: Path, *, quick: bool) -> str:
             f"*This is a quick build ({settings}), so its numbers are rougher than the full book's.*"
         )
 
-    # The prose is today's, while the outputs may come from the cache.
-    executed = iter(computing_cells(nbformat.read(run.folder / "notebook.ipynb", 4)))
-    code: list[str] = []
-    for cell in run.notebook.cells:
-        if cell.cell_type == "code":
-            outputs = [_output(output, study, run.results) for output in next(executed).outputs]
-            code.append(cell.source)
-            if any(outputs):
-                parts += [
-                    _folded("Code", _directive("code-block", "\n\n".join(code), "python"), "code"),
-                    *outputs,
-                ]
-                code = []
-        elif not (study.brief and tagged(cell, "explain")):
-            parts.append(cell.source.partition("\n")[2] if cell is run.notebook.cells[0] else cell.source)
+    return "\n\n".join([*parts, *_cells(run, run.folder, run.results), *_run_it_yourself(run)])
 
-    return "\n\n".join([*parts, *_run_it_yourself(run)])
+
+def _cells(run: Run, folder: Path, results: Results) -> list[str]:
+    """Show a step's code and hide a report cell's. Other code is folded, as much as possible in one place."""
+    # The prose is today's, while the outputs may come from the cache.
+    executed = code_cells(nbformat.read(folder / "notebook.ipynb", 4))
+    parts, unshown = [], []
+    for cell in with_parameters(run.notebook, jsonable(run.parameters)).cells:
+        if cell.cell_type != "code":
+            if not (run.study.brief and tagged(cell, "explain")):
+                parts.append(cell.source if parts else cell.source.partition("\n")[2])
+            continue
+        outputs = [_output(output, run.study, results) for output in executed.pop(0).outputs]
+        if tagged(cell, "step"):
+            parts.append(_directive("code-block", cell.source, "python", **{"class": "step"}))
+        elif not tagged(cell, "report"):
+            unshown.append(cell.source)
+            if any(outputs) or (executed and tagged(executed[0], "step", "report")):
+                parts.append(
+                    _folded("Code", _directive("code-block", "\n\n".join(unshown), "python"), "code")
+                )
+                unshown = []
+        parts += outputs
+    return parts
 
 
 def _run_it_yourself(run: Run) -> list[str]:

@@ -1,6 +1,7 @@
 """Reads a notebook's parameters from its own cell, and checks the values that users give them."""
 
 import ast
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +13,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 from ..errors import InputError, check_choice, unknown_name
 
 FILE_FORMAT = "1"
+BOOK_ONLY = b"# Only the book sets these."
 _WANTED = {
     int: "a whole number",
     float: "a number",
@@ -31,6 +33,7 @@ class Parameter:
     annotation: str
     default: Any
     help: str
+    book_only: bool = False
 
     @property
     def kind(self) -> Any:
@@ -92,21 +95,40 @@ def _split(value: Any) -> list[Any]:
     return list(value) if isinstance(value, Iterable) else [] if value is None else [value]
 
 
+def _declarations(source: str) -> list[tuple[str, ast.AnnAssign, ast.expr]]:
+    nodes = [node for node in ast.parse(source).body if isinstance(node, ast.AnnAssign)]
+    return [(ast.unparse(node.target), node, node.value) for node in nodes if node.value]
+
+
 def declared(source: str) -> dict[str, Parameter]:
     """List the parameters that a cell declares; the help is the comment after or just above each."""
     lines, found = source.encode().splitlines(), {}
-    for node in ast.parse(source).body:
-        if isinstance(node, ast.AnnAssign) and node.value:
-            comment = lines[(node.end_lineno or 0) - 1][node.end_col_offset :].partition(b"#")[2]
-            if not comment and lines[node.lineno - 2].startswith(b"#"):
-                comment = lines[node.lineno - 2][1:]
-            try:
-                default = ast.literal_eval(node.value)
-            except ValueError:
-                default = ast.unparse(node.value)
-            name = ast.unparse(node.target)
-            found[name] = Parameter(name, ast.unparse(node.annotation), default, comment.decode().strip())
+    for name, node, value in _declarations(source):
+        above = lines[: node.lineno - 1]
+        comment = lines[(value.end_lineno or 0) - 1][value.end_col_offset :].partition(b"#")[2]
+        if not comment and above and above[-1].startswith(b"#"):
+            comment = above[-1][1:]
+        try:
+            default = ast.literal_eval(value)
+        except ValueError:
+            default = ast.unparse(value)
+        annotation = ast.unparse(node.annotation)
+        found[name] = Parameter(name, annotation, default, comment.decode().strip(), BOOK_ONLY in above)
     return found
+
+
+def with_values(source: str, values: Mapping[str, Any]) -> str:
+    """Write values into a parameters cell in place of its defaults, keeping everything else."""
+    lines, known = source.encode().splitlines(keepends=True), declared(source)
+    for name, _, old in reversed(_declarations(source)):
+        if name in values:
+            new = repr(json.loads(json.dumps(values[name], default=str)))
+            if known[name].kind is Path and values[name] is not None:
+                new = f"Path({str(values[name])!r})"
+            first, last = old.lineno - 1, (old.end_lineno or 0) - 1
+            line = lines[first][: old.col_offset] + new.encode() + lines[last][old.end_col_offset :]
+            lines[first : last + 1] = [line]
+    return b"".join(lines).decode()
 
 
 def check(given: Mapping[str, Any], known: Mapping[str, Parameter], folder: Path = Path()) -> dict[str, Any]:

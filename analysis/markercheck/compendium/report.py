@@ -7,18 +7,16 @@ import time
 from base64 import b64encode
 from html import escape
 from inspect import cleandoc
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
-import matplotlib as mpl
 import pandas as pd
 from IPython.display import display
 from matplotlib.figure import Figure
 
 from ..datasets import files
 from ..errors import InputError, check_choice
-from ..plots.style import RC
+from ..plots.style import PIXELS_PER_INCH, Plot, render
 from . import tables
 from .output import check_destination, publish
 from .parameters import check_session
@@ -26,7 +24,13 @@ from .results import Results, jsonable, load_results
 from .text import markdown_renderer, plain
 from .versions import library_versions
 
-DOTS_PER_INCH = 192
+
+def figure_html(name: str, about: dict[str, Any], png: bytes) -> str:
+    """Put a figure's caption under its picture, or by itself if there is none."""
+    source = f"data:image/png;base64,{b64encode(png).decode()}"
+    picture = f'<img src="{source}" alt="{escape(about["alt"])}" width="{about["width"]}">' if png else ""
+    caption = markdown_renderer().renderInline(about["caption"])
+    return f'<figure id="{name}">{picture}<figcaption>{caption}</figcaption></figure>'
 
 
 class Report:
@@ -70,23 +74,25 @@ class Report:
         self.results.values.update(jsonable(values))
 
     def figure(self, figure: Figure, name: str, *, caption: str, alt: str) -> None:
-        """Show a figure and keep it as figures/NAME.png and .svg. `alt` is plain text."""
-        png, svg = BytesIO(), BytesIO()
-        with mpl.rc_context(RC):
-            figure.savefig(png, format="png", dpi=DOTS_PER_INCH)
-            # The layout is settled, and solving it again would double the time.
-            figure.set_layout_engine("none")
-            figure.savefig(svg, format="svg", dpi=DOTS_PER_INCH, metadata={"Date": None})
-        self._keep("figures", name, png=png.getvalue(), svg=svg.getvalue())
-        width = round(figure.get_figwidth() * 96)
-        self.results.figures[name] = {"caption": caption, "alt": " ".join(alt.split()), "width": width}
-        self._show(
-            "figure",
-            f'<figure id="{name}"><img src="data:image/png;base64,{b64encode(png.getvalue()).decode()}" '
-            f'alt="{escape(alt)}" width="{width}">'
-            f"<figcaption>{self._markdown.renderInline(caption)}</figcaption></figure>",
-            name=name,
-        )
+        """Keep a figure as figures/NAME.png and .svg, and show it unless a cell has done so already.
+
+        The caption is shown in either case. `alt` is plain text.
+        """
+        shown = figure.shown if isinstance(figure, Plot) else b""
+        png = shown or render(figure, "png")
+        # The layout is settled, and solving it again would double the time.
+        layout = figure.get_layout_engine()
+        figure.set_layout_engine("none")
+        self._keep("figures", name, png=png, svg=render(figure, "svg"))
+        figure.set_layout_engine(layout)
+        figure.stale = not shown
+        width = round(figure.get_figwidth() * PIXELS_PER_INCH)
+        about = self.results.figures[name] = {
+            "caption": caption,
+            "alt": " ".join(alt.split()),
+            "width": width,
+        }
+        self._show("figure", figure_html(name, about, b"" if shown else png), name=name)
 
     def table(
         self,

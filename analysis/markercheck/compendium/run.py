@@ -1,6 +1,6 @@
 """One notebook on a user's own data, ending in a report that can be sent to a co-author."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from html import escape
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,8 +11,16 @@ import nbformat
 from mdit_py_plugins.myst_role import myst_role_plugin
 from nbformat import NotebookNode
 
-from .execute import in_background, kernels, with_parameters
-from .notebooks import parameters_of, read_notebook, tagged, title_of
+from .execute import in_background, kernels
+from .notebooks import (
+    kind_of,
+    parameters_of,
+    read_notebook,
+    tagged,
+    title_of,
+    user_parameters,
+    with_parameters,
+)
 from .output import check_destination, publish
 from .parameters import check, read_parameter_file
 from .results import Results, jsonable
@@ -39,8 +47,9 @@ def run_notebook(
             files[file] = files[file].replace(str(path).encode(), path.name.encode())
     executed = with_parameters(nbformat.reads(files["notebook.ipynb"].decode(), 4), jsonable(parameters))
     results = Results.model_validate_json(files["results.json"])
+    hidden = known.keys() - user_parameters(notebook).keys() - parameters.keys()
     files["notebook.ipynb"] = nbformat.writes(executed).encode()
-    files["report.html"] = report_page(executed, results).encode()
+    files["report.html"] = report_page(executed, results, hidden).encode()
     publish(out, files)
     return results
 
@@ -50,11 +59,6 @@ def mathjax() -> Path:
     package = find_spec("sphinx-mathjax-offline")
     assert package and package.origin
     return Path(package.origin).parent / "static" / "mathjax" / "tex-svg-full.js"
-
-
-def kind_of(output: NotebookNode) -> str | None:
-    """Say which method of the Report made an output, if one did."""
-    return output.get("metadata", {}).get("markercheck", {}).get("kind")
 
 
 def output_html(output: NotebookNode) -> str:
@@ -69,8 +73,8 @@ def output_html(output: NotebookNode) -> str:
     return f"<pre>{escape(data.get('text/plain', ''))}</pre>"
 
 
-def report_page(executed: NotebookNode, results: Results) -> str:
-    """Make one HTML file that holds everything it shows: the verdict first, and no code."""
+def report_page(executed: NotebookNode, results: Results, hidden: Collection[str]) -> str:
+    """Make one HTML file that holds everything it shows: the verdict first, no code, no `hidden` setting."""
     prose = markdown_renderer(allow_html=True).use(myst_role_plugin)
     sections: dict[str, str] = {}
 
@@ -117,5 +121,6 @@ def report_page(executed: NotebookNode, results: Results) -> str:
         body="\n".join(body),
         sections=sections,
         results=results,
+        hidden=hidden,
         mathjax=mathjax().read_text("utf-8") if has_maths else "",
     )

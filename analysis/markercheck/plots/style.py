@@ -1,7 +1,9 @@
-"""The one visual style that every figure shares."""
+"""The one visual style that every figure shares, and how a figure shows itself in Jupyter."""
 
+from base64 import b64encode
 from collections.abc import Callable
 from functools import wraps
+from io import BytesIO
 from typing import Any, ParamSpec
 
 import matplotlib as mpl
@@ -16,6 +18,8 @@ MODEL_COLOURS = {"molecular": ORANGE, "clinical": SKY, "combined": BLUE}
 
 # Inches. The book's text column shows a figure of this width at its true type size.
 WIDTH = 7.6
+# Twice a web page's, so that type is sharp on a fine screen.
+DOTS_PER_INCH, PIXELS_PER_INCH = 192, 96
 
 RC: dict[Any, Any] = {
     "axes.edgecolor": GREY,
@@ -51,6 +55,33 @@ def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
     return draw_in_style
 
 
+def render(figure: Figure, kind: str) -> bytes:
+    """Draw a figure as a "png" or "svg" file. Ticks are made only now, so the style applies here too."""
+    file = BytesIO()
+    with mpl.rc_context(RC):
+        figure.savefig(file, format=kind, dpi=DOTS_PER_INCH, metadata={"Date": None})
+    return file.getvalue()
+
+
+class Plot(Figure):
+    """A figure that Jupyter shows without pyplot's help, and that remembers what it showed."""
+
+    _shown = b""
+
+    @property
+    def shown(self) -> bytes:
+        """The PNG that Jupyter has shown; empty if there is none, or the figure has changed since."""
+        return b"" if self.stale else self._shown
+
+    def _ipython_display_(self) -> None:
+        from IPython.display import display
+
+        self._shown, self.stale = render(self, "png"), False
+        size = {"width": round(self.get_figwidth() * PIXELS_PER_INCH)}
+        bundle = {"image/png": b64encode(self._shown).decode(), "text/plain": repr(self)}
+        display(bundle, raw=True, metadata={"image/png": size})
+
+
 def new_figure(height: float, width: float = WIDTH) -> Figure:
     """Make an empty figure that pyplot does not track."""
-    return Figure(figsize=(width, height), layout="constrained")
+    return Plot(figsize=(width, height), layout="constrained")
