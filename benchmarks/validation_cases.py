@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 from harness import Case
 from scipy import stats
-from sklearn.decomposition import PCA
 from sklearn.linear_model import RidgeClassifier
 from sklearn.metrics import roc_auc_score
 
@@ -23,7 +22,7 @@ def simulate(name: str, n: int, probes: int) -> Expression:
     values = np.random.default_rng([n, ord(name[0])]).normal(size=(probes, n))
     values[:100, ::3] += 1
     ids = [f"{name}{i}" for i in range(n)]
-    classes = pd.DataFrame({"class": np.resize(list("abb"), n), "group": np.resize(list("abc"), n)}, ids)
+    classes = pd.DataFrame({"class": np.resize(list("abb"), n)}, ids)
     return Expression(pd.DataFrame(values, [f"P{i:05}" for i in range(probes)], ids, copy=False), classes)
 
 
@@ -66,12 +65,7 @@ def cases_for(n: int, m: int) -> Iterator[Case]:
     check = mc.validate_classifier(pilot, independent, **TASK)
     size = f"{n} + {m} samples x 21,372 probes"
 
-    def project() -> np.ndarray:
-        h = stats.kruskal(*(train[k::3] for k in range(3))).statistic
-        genes = np.argsort(-h.round(9), kind="stable")[:3000]
-        return PCA(3, svd_solver="full").fit(train[:, genes]).transform(test[:, genes])
-
-    def permuted() -> list[float]:
+    def shuffled_pilots() -> list[float]:
         rng = stream()
         return [roc_auc_score(truth, pipeline(train, rng.permutation(positive), test)) for _ in range(3)]
 
@@ -97,7 +91,7 @@ def cases_for(n: int, m: int) -> Iterator[Case]:
         f"Permuted pilot labels, {size}",
         LOOP,
         lambda: mc.permute_pilot_labels(check, n_permutations=100).null_distribution,
-        permuted,
+        shuffled_pilots,
         same_start,
         2,
         (100, 3),
@@ -107,22 +101,6 @@ def cases_for(n: int, m: int) -> Iterator[Case]:
         "SciPy and scikit-learn, with no matching or checks",
         lambda: mc.validate_classifier(pilot, independent, **TASK).scores,
         partial(pipeline, train, positive, test),
-        same_start,
-        1,
-    )
-    yield Case(
-        f"project_cohorts, {size}",
-        "SciPy and scikit-learn, with no matching or checks",
-        lambda: mc.project_cohorts(pilot, independent, label="group").independent.iloc[:, :3],
-        project,
-        same_start,
-        1,
-    )
-    yield Case(
-        f"LSSVMClassifier, {n} x 3,000",
-        "RidgeClassifier",
-        lambda: mc.LSSVMClassifier().fit(train[:, :3000], positive).decision_function(test[:, :3000]),
-        lambda: RidgeClassifier().fit(train[:, :3000], positive).decision_function(test[:, :3000]),
         same_start,
         1,
     )

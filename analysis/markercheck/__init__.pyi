@@ -12,7 +12,6 @@ from .expression.chance import best_of_many as best_of_many
 from .expression.chance import permute_pilot_labels as permute_pilot_labels
 from .expression.chance import random_set_aucs as random_set_aucs
 from .expression.cross_study import validate_across_studies as validate_across_studies
-from .expression.duplicates import find_duplicates as find_duplicates
 from .expression.estimators import LSSVMClassifier as LSSVMClassifier
 from .expression.estimators import make_classifier as make_classifier
 from .expression.external_sets import external_gene_sets as external_gene_sets
@@ -20,6 +19,7 @@ from .expression.labels import characteristics as characteristics
 from .expression.metrics import auc_validation_size as auc_validation_size
 from .expression.metrics import validation_size as validation_size
 from .expression.optimism import optimism_by_size as optimism_by_size
+from .expression.pair import find_duplicates as find_duplicates
 from .expression.projection import project_cohorts as project_cohorts
 from .expression.reading import read_expression as read_expression
 from .expression.signatures import validate_gene_sets as validate_gene_sets

@@ -6,7 +6,7 @@ from pandas.util import hash_pandas_object
 
 from .cohort import Cohort
 from .errors import InputError, name_some
-from .standardising import mean_and_sd, z_scores
+from .standardising import is_usable, z_scores
 
 FEWEST_GENES, MOST_GENES, FEWEST_SAMPLES, MOST_SAMPLES, MOST_PATIENTS = 30, 5_000, 4, 5_000, 4_000
 # Set so that unrelated tumours of the catalogue's cohorts seldom pass all three.
@@ -24,8 +24,7 @@ def refuse_shared_ids(kind: str, first: pd.Index, second: pd.Index) -> None:
 
 def alike_pairs(first: pd.DataFrame, second: pd.DataFrame) -> pd.DataFrame | None:
     """Do the work of `find_duplicates` on two tables of genes x samples that have the same rows."""
-    spread = pd.Series(mean_and_sd(first.to_numpy(float))[1].ravel(), first.index)
-    genes = spread[np.isfinite(spread) & (first.isna().mean(axis=1) <= 0.5)].nlargest(MOST_GENES).index
+    genes = first[is_usable(first.to_numpy(float))].std(axis=1).nlargest(MOST_GENES).index
     sizes = first.shape[1], second.shape[1]
     if len(genes) < FEWEST_GENES or min(sizes) < FEWEST_SAMPLES or max(sizes) > MOST_SAMPLES:
         return None

@@ -43,3 +43,14 @@ def standardise(values: np.ndarray, mean: np.ndarray, sd: np.ndarray) -> np.ndar
 def z_scores(values: np.ndarray) -> np.ndarray:
     """Standardise each row on its own mean and SD."""
     return standardise(values, *mean_and_sd(values))
+
+
+def standardise_both(known: np.ndarray, new: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Standardise two matrices on the means and SDs of the first."""
+    scale = mean_and_sd(known)
+    return standardise(known, *scale), standardise(new, *scale)
+
+
+def is_usable(values: np.ndarray) -> np.ndarray:
+    """Mark the rows that vary, and are measured in at least half of the patients."""
+    return np.isfinite(mean_and_sd(values)[1].ravel()) & (np.isnan(values).mean(axis=1) <= 0.5)

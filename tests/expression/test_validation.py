@@ -250,7 +250,7 @@ def with_patients(cohort, patients):
 
 def test_a_patient_with_samples_in_both_cohorts_is_refused(pilot, independent, task):
     old = with_patients(pilot, range(len(pilot)))
-    with pytest.raises(mc.InputError, match="name 2 patients in both cohorts"):
+    with pytest.raises(mc.InputError, match="2 patients named in the sample sheets are in both"):
         mc.validate_classifier(
             old, with_patients(independent, np.arange(len(independent)) + len(pilot) - 2), **task
         )

@@ -1,18 +1,32 @@
 """Trains on each study of a collection and tests on every other."""
 
 from itertools import permutations
-from typing import Any
+from typing import Literal
 
 import pandas as pd
+from sklearn.base import BaseEstimator
 
 from ..errors import InputError
 from ..io.expression import Expression
-from .duplicates import find_duplicates
 from .metrics import Performance
+from .pair import Scaling, find_duplicates
 from .validation import validate_classifier
 
 
-def validate_across_studies(collection: Expression, *, study: str = "study", **settings: Any) -> pd.DataFrame:
+def validate_across_studies(
+    collection: Expression,
+    *,
+    label: str,
+    positive: object,
+    negative: object = None,
+    study: str = "study",
+    n_genes: int = 3000,
+    gamma: float | Literal["tune"] = 1.0,
+    kernel: Literal["linear", "rbf"] = "linear",
+    scaling: Scaling = None,
+    classifier: BaseEstimator | None = None,
+    hgnc: bool = True,
+) -> pd.DataFrame:
     """Run `validate_classifier` for every ordered pair of studies.
 
     Parameters
@@ -20,8 +34,8 @@ def validate_across_studies(collection: Expression, *, study: str = "study", **s
     collection : Expression
     study : str
         The column of the sample sheet that names each sample's study.
-    **settings
-        ``label``, ``positive`` and any other option of `validate_classifier`.
+    label, positive, negative, n_genes, gamma, kernel, scaling, classifier, hgnc
+        As in `validate_classifier`.
 
     Returns
     -------
@@ -36,8 +50,20 @@ def validate_across_studies(collection: Expression, *, study: str = "study", **s
     parts = {name: collection.where(**{study: name}) for name in names}
     rows: dict[tuple[str, str], dict[str, float]] = {}
     for pilot, independent in permutations(names, 2):
-        check = validate_classifier(parts[pilot], parts[independent], **settings)
-        alike = find_duplicates(parts[pilot], parts[independent], hgnc=check.pair.hgnc)
+        check = validate_classifier(
+            parts[pilot],
+            parts[independent],
+            label=label,
+            positive=positive,
+            negative=negative,
+            n_genes=n_genes,
+            gamma=gamma,
+            kernel=kernel,
+            scaling=scaling,
+            classifier=classifier,
+            hgnc=hgnc,
+        )
+        alike = find_duplicates(parts[pilot], parts[independent], hgnc=hgnc)
         rows[pilot, independent] = _summarise(check) | ({} if alike is None else {"duplicates": len(alike)})
         if (pilot, pilot) not in rows:
             rows[pilot, pilot] = _summarise(check.leave_one_out)

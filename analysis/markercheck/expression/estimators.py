@@ -1,11 +1,12 @@
 """Gene ranking, scaling and the LS-SVM as scikit-learn estimators, which take samples x genes."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, TransformerMixin, clone
 from sklearn.feature_selection import SelectorMixin
+from sklearn.linear_model import Ridge
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
@@ -16,7 +17,7 @@ from ..standardising import mean_and_sd, standardise
 from . import lssvm
 from .ranking import RankedGenes, top_genes
 
-_WITH_GAPS: dict[str, Any] = {"dtype": float, "ensure_all_finite": "allow-nan"}
+_WITH_GAPS = {"dtype": float, "ensure_all_finite": "allow-nan"}
 
 
 class LSSVMClassifier(ClassifierMixin, BaseEstimator):
@@ -54,13 +55,12 @@ class LSSVMClassifier(ClassifierMixin, BaseEstimator):
         tasks = self.classes_[1:] if len(self.classes_) == 2 else self.classes_
         targets = np.where(classes[:, None] == tasks, 1.0, -1.0)
         if self.kernel == "linear":
-            weights, bias = lssvm.fit_linear(samples.T, targets, self.gamma)
-            self.coef_ = weights.T
+            ridge = Ridge(1 / self.gamma).fit(samples, targets)
+            self.coef_, self.intercept_ = np.atleast_2d(ridge.coef_), ridge.intercept_
         else:
             self.support_vectors_ = samples.copy()
             weights, bias = lssvm.fit_kernel(self._similarity(samples), targets, self.gamma)
-            self.dual_coef_ = weights.T
-        self.intercept_ = bias[0]
+            self.dual_coef_, self.intercept_ = weights.T, bias[0]
         return self
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:

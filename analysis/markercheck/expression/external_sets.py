@@ -1,9 +1,9 @@
 """Matches two cohorts' markers, and puts each gene set to the test in the independent cohort."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Literal
 
 import pandas as pd
 
@@ -11,8 +11,9 @@ from ..cohort import Cohort
 from ..datasets.symbols import current_symbols
 from ..display import Shown
 from ..errors import InputError
+from ..parallel import Seed
 from ..survival.external import ExternalTest, validate_added_value
-from .signatures import holm
+from .signatures import GeneSets, as_gene_sets, holm
 
 ALL_MARKERS = "All shared markers"
 
@@ -77,10 +78,13 @@ def _pair_up(old: tuple[str, ...], new: tuple[str, ...], hgnc: bool) -> pd.DataF
 def external_gene_sets(
     training: Cohort,
     independent: Cohort,
-    gene_sets: Mapping[str, Iterable[str]] | None = None,
+    gene_sets: GeneSets | None = None,
     *,
     studies: Iterable[str] = (),
-    **options: Any,
+    selection: Literal["lasso"] | None = "lasso",
+    scaling: Literal["cohort", "training"] = "cohort",
+    ties: str = "breslow",
+    rng: Seed = 0,
 ) -> ExternalSets:
     """Run `validate_added_value` with each gene set as the molecular block.
 
@@ -94,18 +98,19 @@ def external_gene_sets(
         stands for one of its genes. By default all the markers form one block.
     studies : list of str
         The studies in use, such as ``"TCGA"``, to flag the sets that were derived from them.
-    **options
+    selection, scaling, ties, rng
         As for `validate_added_value`.
     """
     hgnc, in_use = gene_sets is not None, {study.upper() for study in studies}
     pairs = _pair_up(training.molecular, independent.molecular, hgnc)
     asked = pd.Series(not hgnc, pairs.index)
     clinical, rows, tests = independent.resolve(training.clinical), {}, {}
-    for name, gene_set in ({ALL_MARKERS: training.molecular} if gene_sets is None else gene_sets).items():
-        listed = _genes(list(getattr(gene_set, "genes", gene_set)), hgnc)
+    blocks = as_gene_sets({ALL_MARKERS: training.molecular} if gene_sets is None else gene_sets)
+    for name, gene_set in blocks.items():
+        listed = _genes(gene_set.genes, hgnc)
         members = pairs["gene"].isin(listed.values())
         asked, found = asked | members, pairs[members].dropna()
-        overlap = ", ".join(sorted(in_use.intersection(getattr(gene_set, "derived_from", ()))))
+        overlap = ", ".join(sorted(in_use.intersection(gene_set.derived_from)))
         rows[name] = row = {"listed": len(listed), "found": len(found), "overlap": overlap}
         if len(found):
             markers = tuple(found["training"])
@@ -113,7 +118,14 @@ def external_gene_sets(
                 [*clinical, *markers], axis=1
             )
             renamed = replace(independent, data=data, clinical=tuple(clinical), molecular=markers)
-            tests[name] = test = validate_added_value(training.select(data.columns), renamed, **options)
+            tests[name] = test = validate_added_value(
+                training.select(data.columns),
+                renamed,
+                selection=selection,
+                scaling=scaling,
+                ties=ties,
+                rng=rng,
+            )
             row |= {"selected": len(test.markers), **test._table().iloc[0]}
     if not tests:
         raise InputError("No set has a marker that both cohorts measured. Check that their names agree.")

@@ -41,11 +41,11 @@ def read_classes(
     return pd.Series([chosen[name.casefold()] for name in names.values()], samples)
 
 
-def patients_of(cohort: Expression, samples: pd.Index) -> pd.Series:
+def patients_of(cohort: Expression, samples: pd.Index) -> pd.Index:
     """Return the patient of each of these samples, as far as the sample sheet names them."""
     column = next((name for name in cohort.samples if _PATIENT.fullmatch(str(name))), None)
-    known = pd.Series([]) if column is None else cohort.samples[column][samples].dropna()
-    return known.astype(object).map(lambda patient: class_name(patient).casefold())
+    known = [] if column is None else cohort.samples[column][samples].dropna()
+    return pd.Index([class_name(patient).casefold() for patient in known])
 
 
 def two_classes(

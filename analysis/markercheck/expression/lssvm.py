@@ -18,18 +18,6 @@ def check_settings(gamma: object, kernel: object) -> None:
         raise InputError(f"gamma must be a positive number, not {gamma!r}.")
 
 
-def fit_linear(features: np.ndarray, targets: np.ndarray, gamma: float) -> tuple[np.ndarray, np.ndarray]:
-    """Return weights and bias: ridge regression, solved over genes or samples, whichever are fewer."""
-    centre, level = features.mean(axis=-1, keepdims=True), targets.mean(axis=0)
-    centred = features - centre
-    n_genes, n_samples = features.shape[-2:]
-    if n_genes < n_samples:
-        weights = np.linalg.solve(centred @ centred.mT + np.eye(n_genes) / gamma, centred @ (targets - level))
-    else:
-        weights = centred @ fit_kernel(centred.mT @ centred, targets, gamma)[0]
-    return weights, level - centre.mT @ weights
-
-
 def fit_kernel(kernel: np.ndarray, targets: np.ndarray, gamma: float) -> tuple[np.ndarray, np.ndarray]:
     """Return each sample's weight and the bias, with 1 / gamma on the diagonal and the bias free."""
     n = len(targets)
@@ -57,10 +45,12 @@ def fit_and_score(
     """Train at each gamma and score the test samples; the result is (gammas, ..., test samples)."""
     targets = np.where(positive, 1.0, -1.0)[:, None]
     if kernel == "linear" and train.shape[-2] < train.shape[-1]:
-        fits = [fit_linear(train, targets, gamma) for gamma in gammas]
-        inputs = test.mT
+        # With fewer genes than samples, the same model is found sooner as a ridge regression.
+        centre, level = train.mean(axis=-1, keepdims=True), targets.mean()
+        train, inputs = train - centre, (test - centre).mT
+        products, ridge, moments = train @ train.mT, np.eye(train.shape[-2]), train @ (targets - level)
+        fits = [(np.linalg.solve(products + ridge / gamma, moments), level) for gamma in gammas]
     else:
-        similarity = kernel_matrix(train, train, kernel)
+        similarity, inputs = kernel_matrix(train, train, kernel), kernel_matrix(test, train, kernel)
         fits = [fit_kernel(similarity, targets, gamma) for gamma in gammas]
-        inputs = kernel_matrix(test, train, kernel)
     return np.stack([(inputs @ weights + bias)[..., 0] for weights, bias in fits])

@@ -2,20 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from math import ceil, floor
 
 import numpy as np
 import pandas as pd
 from scipy import special
-from scipy.stats import binom, mannwhitneyu
+from scipy.stats import binom, mannwhitneyu, rankdata
 from statsmodels.stats.proportion import proportion_confint
 
 from ..errors import InputError, check_count
-from .ranking import centred_ranks
 
 LEVEL = 0.05
 _Z = float(special.ndtri(1 - LEVEL / 2))
 # With fewer samples in a class, even a perfect ranking leaves 0.5 inside the AUC's interval.
-FEWEST = int(np.ceil(-np.log2(LEVEL / 2)))
+FEWEST = ceil(-np.log2(LEVEL / 2))
 
 
 def exact_interval(successes: int, trials: int) -> tuple[float, float]:
@@ -28,13 +28,13 @@ def exact_interval(successes: int, trials: int) -> tuple[float, float]:
 def binomial_test(successes: int, trials: int, rate: float = 0.5) -> float:
     """Return the one-sided chance of at least this many successes when each has the given rate."""
     check_count("successes", successes, 0, trials)
-    return float(special.bdtrc(successes - 1, trials, rate))
+    return float(binom.sf(successes - 1, trials, rate))
 
 
 def area_under_curve(scores: np.ndarray, positive: np.ndarray) -> np.ndarray:
     """Return the AUC of each row of scores: the chance that a positive outranks a negative, ties half."""
     pairs = positive.sum() * (~positive).sum()
-    return 0.5 + centred_ranks(np.atleast_2d(scores))[0] @ positive.astype(float) / (pairs or np.nan)
+    return 0.5 + (rankdata(scores, axis=-1) - (len(positive) + 1) / 2) @ positive / (pairs or np.nan)
 
 
 def validation_size(accuracy: float, majority_rate: float, *, power: float = 0.8) -> int | None:
@@ -77,7 +77,7 @@ def auc_validation_size(auc: float, positive_share: float, *, power: float = 0.8
     variance = auc * (1 - auc) - 2 * special.owens_t(special.ndtri(auc), 3**-0.5)
     effect = special.logit(auc) * auc * (1 - auc)
     size = (_Z + special.ndtri(power)) ** 2 * variance / effect**2 / (positive_share * (1 - positive_share))
-    return int(np.ceil(max(size, FEWEST / min(positive_share, 1 - positive_share))))
+    return ceil(max(size, FEWEST / min(positive_share, 1 - positive_share)))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -158,7 +158,7 @@ class Performance:
     @cached_property
     def auc(self) -> float:
         """The area under the ROC curve."""
-        return float(area_under_curve(self.ranking, self.truth)[0])
+        return float(area_under_curve(self.ranking, self.truth))
 
     @cached_property
     def p_auc(self) -> float:
@@ -177,18 +177,14 @@ class Performance:
         smaller = int(min(self.truth.sum(), (~self.truth).sum()))
         if smaller == 0:
             return np.nan, np.nan
-        scores = self.ranking[None]
-        ranks, variance = centred_ranks(scores)[0][0].astype(float), 0.0
+        ranks, variance = rankdata(self.ranking), 0.0
         if smaller > 1:
             for members in (self.truth, ~self.truth):
-                placements = (ranks[members] - centred_ranks(scores[:, members])[0][0]) / (~members).sum()
+                placements = (ranks[members] - rankdata(self.ranking[members])) / (~members).sum()
                 variance += placements.var(ddof=1) / members.sum()
         if variance < 1e-20:
             wins = self.auc * smaller
-            lower, upper = (
-                exact_interval(int(wins), smaller)[0],
-                exact_interval(int(np.ceil(wins)), smaller)[1],
-            )
+            lower, upper = exact_interval(floor(wins), smaller)[0], exact_interval(ceil(wins), smaller)[1]
         else:
             margin = _Z * np.sqrt(variance) / (self.auc * (1 - self.auc))
             lower, upper = special.expit(special.logit(self.auc) + np.array([-margin, margin]))

@@ -10,13 +10,32 @@ import pandas as pd
 from ..datasets.symbols import current_symbols
 from ..errors import InputError, check_choice, name_some
 from ..io.expression import Expression
-from ..standardising import mean_and_sd, standardise
+from ..overlap import alike_pairs, refuse_shared_ids
+from ..standardising import is_usable, mean_and_sd, standardise_both, z_scores
 from .labels import patients_of
-from .scaling import ScaleCheck, compare_scales
 
 Scaling = Literal["pilot", "cohort"] | None
 # Rank sums are exact in single precision well beyond this.
 LARGEST_PILOT = 5_000
+
+
+@dataclass(frozen=True)
+class ScaleCheck:
+    """How the typical gene of the independent cohort differs from the pilot.
+
+    Attributes
+    ----------
+    shift : float
+        The median, over genes, of the distance between the two means in pilot SDs.
+    spread : float
+        The median ratio of the independent SD to the pilot's.
+    mismatched : bool
+        True if the shift passes half an SD by 1.5 standard errors, or the spread has doubled or halved.
+    """
+
+    shift: float
+    spread: float
+    mismatched: bool
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,8 +88,7 @@ class Pair:
     @cached_property
     def standardised(self) -> tuple[np.ndarray, np.ndarray]:
         """Both matrices as z-scores on the pilot's mean and SD."""
-        scale = mean_and_sd(self.pilot)
-        return standardise(self.pilot, *scale), standardise(self.independent, *scale)
+        return standardise_both(self.pilot, self.independent)
 
     @cached_property
     def row_of_gene(self) -> pd.Series:
@@ -92,71 +110,90 @@ def pair_cohorts(
     """Match the rows of the samples that have a class. Which rows are usable is decided on the pilot."""
     if scaling is not None:
         check_choice("scaling", scaling, ("pilot", "cohort"))
-    if len(shared := pilot.samples.index.astype(str).intersection(independent.samples.index.astype(str))):
-        raise InputError(
-            f"{len(shared)} sample ids are in both cohorts ({name_some(shared, 3)}), so the test would not "
-            "be independent. Remove them from one cohort, or give different patients different ids."
-        )
+    refuse_shared_ids("sample ids", pilot.samples.index, independent.samples.index)
     patients = patients_of(pilot, pilot_classes.index), patients_of(independent, independent_classes.index)
-    if shared_patients := sorted(set(patients[0]) & set(patients[1])):
-        raise InputError(
-            f"The sample sheets name {len(shared_patients)} patients in both cohorts "
-            f"({name_some(shared_patients, 3)}), so the test would not be independent. Keep each patient's "
-            "samples in one cohort, or give different patients different ids."
-        )
+    refuse_shared_ids("patients named in the sample sheets", *patients)
     if len(pilot_classes) > LARGEST_PILOT:
         raise InputError(f"The pilot has {len(pilot_classes):,} samples; the limit is {LARGEST_PILOT:,}.")
 
     by_probe = _share_a_platform(pilot, independent)
-    old, new = (c.values if by_probe else _by_gene(c, hgnc) for c in (pilot, independent))
-    rows = old.index.intersection(new.index).sort_values()
+    tables = [cohort.values if by_probe else _by_gene(cohort, hgnc) for cohort in (pilot, independent)]
+    rows = tables[0].index.intersection(tables[1].index).sort_values()
     if rows.empty:
         raise InputError(
             f"The cohorts share no gene: the pilot has {name_some(pilot.genes.dropna(), 3)}, the other "
             f"{name_some(independent.genes.dropna(), 3)}. Give each a platform table from probes to symbols."
         )
-    train = _matrix(old, rows, pilot_classes.index)
-    mean, sd = mean_and_sd(train)
-    usable = np.isfinite(sd.ravel()) & (np.isnan(train).mean(axis=1) <= 0.5)
-    if not usable.all():
-        rows, train, mean, sd = rows[usable], train[usable], mean[usable], sd[usable]
-    test = _matrix(new, rows, independent_classes.index)
-    if np.isnan(test).all():
+    old = tables[0].loc[rows, pilot_classes.index].to_numpy(float)
+    usable = is_usable(old)
+    rows, old = rows[usable], np.ascontiguousarray(old[usable])
+    new = np.ascontiguousarray(tables[1].loc[rows, independent_classes.index], float)
+    if np.isnan(new).all():
         raise InputError("No shared gene both varies in the pilot and is measured in the independent cohort.")
-    missing = float(np.isnan(train).mean()), float(np.isnan(test).mean())
 
-    scale_check = compare_scales(mean, sd, train.shape[1], test)
-    if scaling is None and scale_check.mismatched:
-        raise InputError(
-            f"The cohorts are on different scales: the typical gene's mean is {scale_check.shift:.1f} pilot "
-            f"SDs away and its spread is {scale_check.spread:.2g} times the pilot's, so the model's "
-            "threshold would not carry over. Put both in the same units, or set scaling to 'cohort' to "
-            "standardise each cohort by itself (this assumes a similar mix of patients), or to 'pilot' to "
-            "go on as they are."
-        )
-    if scaling == "cohort":
-        if test.shape[1] < 3:
-            raise InputError("Scaling by cohort needs at least three independent samples.")
-        test = standardise(test, *mean_and_sd(test))
-        test *= sd
-        test += mean
+    scale_check = _compare_scales(old, new)
     annotated = pilot if pilot.symbols is not None else independent
-    symbols = annotated.genes.reindex(rows) if by_probe else rows.to_series()
     return Pair(
-        pilot=train,
-        independent=test,
-        symbols=symbols,
+        pilot=old,
+        independent=_on_pilot_scale(old, new, scaling, scale_check),
+        symbols=annotated.genes.reindex(rows) if by_probe else rows.to_series(),
         pilot_classes=pilot_classes,
         independent_classes=independent_classes,
         scaling=scaling or "pilot",
         scale_check=scale_check,
         by_probe=by_probe,
-        n_in_pilot=len(old),
+        n_in_pilot=len(tables[0]),
         n_unusable=int((~usable).sum()),
-        missing=missing,
+        missing=(float(np.isnan(old).mean()), float(np.isnan(new).mean())),
         hgnc=hgnc,
         n_repeated=sum(int(each.duplicated().sum()) for each in patients),
     )
+
+
+def find_duplicates(pilot: Expression, independent: Expression, *, hgnc: bool = True) -> pd.DataFrame | None:
+    """List pairs of samples so alike that they may come from one patient. No label is used.
+
+    Genes are standardised within each cohort. Tumours of one subtype correlate well too, so a pair
+    must also stand out once the patterns that many samples share have been damped. A second piece of
+    a tumour on another platform can be missed, above all with few genes.
+
+    Returns
+    -------
+    DataFrame or None
+        The ``pilot`` and ``independent`` ids, their ``correlation`` (at least 0.6, and 0.4 after damping)
+        and ``distinctness`` (at least 6 robust SDs above the typical pair). None unless there are 30 genes
+        and each cohort has from 4 to 5,000 samples.
+    """
+    old, new = (cohort.samples.index.to_series() for cohort in (pilot, independent))
+    pair = pair_cohorts(pilot, independent, old, new, scaling="pilot", hgnc=hgnc)
+    return alike_pairs(pd.DataFrame(pair.pilot, columns=old), pd.DataFrame(pair.independent, columns=new))
+
+
+def _compare_scales(old: np.ndarray, new: np.ndarray) -> ScaleCheck:
+    (mean, sd), (new_mean, new_sd) = mean_and_sd(old), mean_and_sd(new)
+    measured, varies = ~np.isnan(new).all(axis=1), np.isfinite(new_sd)
+    shift = float(np.median((np.abs(new_mean - mean) / sd)[measured]))
+    spread = float(np.median((new_sd / sd)[varies])) if varies.any() else 1.0
+    sizes = old.shape[1], new.shape[1]
+    shifted = shift > 0.5 + 1.5 * np.sqrt(1 / sizes[0] + 1 / sizes[1])
+    return ScaleCheck(shift, spread, bool(shifted or (min(sizes) >= 5 and not 0.5 < spread < 2)))
+
+
+def _on_pilot_scale(old: np.ndarray, new: np.ndarray, scaling: Scaling, check: ScaleCheck) -> np.ndarray:
+    if scaling is None and check.mismatched:
+        raise InputError(
+            f"The cohorts are on different scales: the typical gene's mean is {check.shift:.1f} pilot "
+            f"SDs away and its spread is {check.spread:.2g} times the pilot's, so the model's "
+            "threshold would not carry over. Put both in the same units, or set scaling to 'cohort' to "
+            "standardise each cohort by itself (this assumes a similar mix of patients), or to 'pilot' to "
+            "go on as they are."
+        )
+    if scaling != "cohort":
+        return new
+    if new.shape[1] < 3:
+        raise InputError("Scaling by cohort needs at least three independent samples.")
+    mean, sd = mean_and_sd(old)
+    return z_scores(new) * sd + mean
 
 
 def _share_a_platform(pilot: Expression, independent: Expression) -> bool:
@@ -178,10 +215,3 @@ def _keys(symbols: pd.Series, hgnc: bool) -> pd.Series:
 def _by_gene(cohort: Expression, hgnc: bool) -> pd.DataFrame:
     """Average each gene's probes: across platforms, any choice among them would look at the new cohort."""
     return cohort.values.groupby(_keys(cohort.genes, hgnc).to_numpy(), sort=False).mean()
-
-
-def _matrix(values: pd.DataFrame, rows: pd.Index, samples: pd.Index) -> np.ndarray:
-    matrix = values.to_numpy(float).take(values.index.get_indexer(rows), axis=0)
-    return (
-        matrix if values.columns.equals(samples) else matrix.take(values.columns.get_indexer(samples), axis=1)
-    )

@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import chdtrc
+from scipy.stats import kruskal
+from sklearn.decomposition import PCA
+from sklearn.metrics import pairwise_distances_argmin
 
 from ..errors import InputError, check_count
 from ..io.expression import Expression
@@ -52,9 +54,10 @@ class Projection:
     @property
     def separation(self) -> pd.Series:
         """The Kruskal-Wallis p-value, on each component, for a difference between the independent classes."""
-        codes, names = self.independent["class"].factorize()
-        statistic = RankedGenes(self.independent[COMPONENTS].to_numpy().T).statistic(codes)
-        return pd.Series(chdtrc(max(1, len(names) - 1), statistic), COMPONENTS)
+        groups = self.independent.groupby("class")
+        tested = [name for name in COMPONENTS if groups.ngroups > 1 and self.independent[name].nunique() > 1]
+        pvalues = {name: kruskal(*(group[name] for _, group in groups)).pvalue for name in tested}
+        return pd.Series(pvalues, dtype=float).reindex(COMPONENTS, fill_value=1.0)
 
     def _repr_html_(self) -> str:
         return self.table.to_html()
@@ -86,28 +89,21 @@ def project_cohorts(
     old = read_classes(pilot, label)
     if old.nunique() < 2:
         raise InputError(f"Every pilot sample has the same {label!r}; ranking genes needs two classes.")
-    new = read_classes(independent, independent_label or label, old.unique())
+    grouping = independent_label or label
+    new = read_classes(independent, grouping, old.unique())
     pair = pair_cohorts(pilot, independent, old, new, scaling=scaling, hgnc=hgnc)
     chosen = top_genes(RankedGenes(pair.pilot).statistic(old.factorize()[0]), n_genes)
     mean = mean_and_sd(pair.pilot[chosen])[0]
-    train, test = (standardise(values[chosen], mean, np.ones(1)) for values in (pair.pilot, pair.independent))
+    centred = [standardise(values[chosen], mean, np.ones(1)).T for values in (pair.pilot, pair.independent)]
+    pca = PCA(min(3, *centred[0].shape), svd_solver="full").fit(centred[0])
+    # Too few genes or samples leave a component that is only rounding error, or none at all.
+    real = pca.explained_variance_ratio_ > 1e-10
+    explained = np.pad(pca.explained_variance_ratio_[real], (0, 3 - real.sum()))
+    points = [np.pad(pca.transform(values)[:, real], [(0, 0), (0, 3 - real.sum())]) for values in centred]
+    means = pd.DataFrame(points[0]).groupby(old.to_numpy()).mean()
 
-    # The samples' small Gram matrix gives the components far sooner than an SVD of the genes.
-    variances, mixes = np.linalg.eigh(train.T @ train)
-    rank = min(3, int((variances > 1e-10 * variances[-1]).sum()))
-    largest = variances[::-1][:rank]
-    axes = train @ mixes[:, ::-1][:, :rank] / np.sqrt(largest)
-    axes *= np.sign(axes[np.abs(axes).argmax(axis=0), range(rank)])
-    axes = np.pad(axes, [(0, 0), (0, 3 - rank)])
+    def place(at: np.ndarray, classes: pd.Series) -> pd.DataFrame:
+        labels = {"class": classes, "nearest": means.index[pairwise_distances_argmin(at, means)]}
+        return pd.DataFrame(at, classes.index, COMPONENTS).assign(**labels)
 
-    means = pd.DataFrame(train.T @ axes).groupby(old.to_numpy()).mean()
-
-    def place(values: np.ndarray, classes: pd.Series) -> pd.DataFrame:
-        points = values.T @ axes
-        nearest = means.index[np.linalg.norm(points[:, None] - means.to_numpy(), axis=2).argmin(axis=1)]
-        return pd.DataFrame(points, classes.index, COMPONENTS).assign(
-            **{"class": classes, "nearest": nearest}
-        )
-
-    explained = np.pad(largest / variances.sum(), (0, 3 - rank))
-    return Projection(place(train, old), place(test, new), explained, len(chosen), independent_label or label)
+    return Projection(place(points[0], old), place(points[1], new), explained, len(chosen), grouping)

@@ -1,4 +1,7 @@
-"""Ranks genes by how far apart they set the classes. Arrays are genes x samples; NaN is left out."""
+"""Ranks genes by how far apart they set the classes. Arrays are genes x samples; NaN is left out.
+
+Leave-one-out and the shuffled pilots wait on these ranks, which SciPy finds several times more slowly.
+"""
 
 from collections.abc import Iterator
 

@@ -70,8 +70,10 @@ def read_expression(
     elif mage_tab.is_processed_matrix(top):
         expression = mage_tab.read_processed_matrix(path, quantity)
     elif scanned:
-        options = {"reference": reference, "id": None if sheet else id, "symbol": symbol}
-        expression = normalise_scans(read_scans(path, platform=platform, **options)).expression
+        scans = read_scans(
+            path, platform=platform, reference=reference, id=None if sheet else id, symbol=symbol
+        )
+        expression = normalise_scans(scans).expression
     elif top.lstrip('"').startswith(("ATF", "Investigation Title", "MAGE-TAB Version", "indexs")):
         raise InputError(f"{path.name} is one part of an experiment. Give the SDRF or targets file instead.")
     else:

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import Pipeline
 
 from ..parallel import single_threaded
-from ..standardising import mean_and_sd, standardise
+from ..standardising import standardise_both
 from . import lssvm
 from .estimators import LSSVMClassifier, decision_scores, make_classifier
 from .ranking import RankedGenes, top_genes
@@ -43,8 +43,8 @@ class Recipe:
         self, train: np.ndarray, positive: np.ndarray, test: np.ndarray, gammas: Sequence[float] = ()
     ) -> np.ndarray:
         """Standardise both matrices on the training samples, then train and score."""
-        scale = mean_and_sd(train)
-        return self.scores(standardise(train, *scale), positive, standardise(test, *scale), gammas)
+        train, test = standardise_both(train, test)
+        return self.scores(train, positive, test, gammas)
 
     def leave_one_out(
         self, values: np.ndarray, positive: np.ndarray, gammas: Sequence[float] = ()

@@ -5,24 +5,37 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from statsmodels.stats.multitest import multipletests
 
+from ..datasets.gene_sets import GeneSet
 from ..datasets.symbols import current_symbols
 from ..errors import InputError
-from .chance import ChanceTest, Seed, random_set_aucs, score_sets
+from ..parallel import Seed
+from .chance import ChanceTest, random_set_aucs, score_sets
 from .metrics import LEVEL, Performance, area_under_curve, exact_interval
 from .validation import Validation, tune
 
+GeneSets = Mapping[str, GeneSet | Iterable[str]]
 MEASURES = [
     *("accuracy", "lower", "upper", "sensitivity", "specificity", "majority_only", "p_half", "p_majority"),
-    *("auc", "random_lower", "random_auc", "random_upper", "p_random"),
-    *("auc_lower", "auc_upper", "p_auc"),
+    *("auc", "random_lower", "random_auc", "random_upper", "p_random", "auc_lower", "auc_upper", "p_auc"),
 ]
+
+
+def as_gene_sets(gene_sets: GeneSets) -> dict[str, GeneSet]:
+    """Make a `GeneSet` of each plain list of symbols."""
+    return {
+        name: genes if isinstance(genes, GeneSet) else GeneSet(name, tuple(genes))
+        for name, genes in gene_sets.items()
+    }
 
 
 def holm(pvalues: pd.Series) -> pd.Series:
     """Correct p-values for their number by Holm's method; missing ones do not count."""
-    ordered = pvalues.dropna().sort_values()
-    return (ordered * np.arange(len(ordered), 0, -1)).cummax().clip(upper=1).reindex(pvalues.index)
+    corrected, known = pvalues.astype(float), pvalues.notna()
+    if known.any():
+        corrected[known] = multipletests(corrected[known], method="holm")[1]
+    return corrected
 
 
 def beat_chance(auc_lower: pd.Series, p_auc: pd.Series) -> pd.Series:
@@ -32,7 +45,7 @@ def beat_chance(auc_lower: pd.Series, p_auc: pd.Series) -> pd.Series:
 
 def validate_gene_sets(
     check: Validation,
-    gene_sets: Mapping[str, Iterable[str]],
+    gene_sets: GeneSets,
     *,
     n_random: int = 1000,
     rng: Seed = 0,
@@ -69,8 +82,8 @@ def validate_gene_sets(
     available, root = check.pair.row_of_gene, int(np.random.default_rng(rng).integers(2**63))
     by_size: dict[int, np.ndarray] = {}
     rows = {}
-    for name, gene_set in gene_sets.items():
-        keys = current_symbols(list(getattr(gene_set, "genes", gene_set)), hgnc=check.pair.hgnc).current
+    for name, gene_set in as_gene_sets(gene_sets).items():
+        keys = current_symbols(gene_set.genes, hgnc=check.pair.hgnc).current
         found = available[available.index.isin(keys)].to_numpy()
         lost, size = keys.index[~keys.isin(available.index)], len(found)
         rows[name] = row = {"listed": size + len(lost), "found": size, "not_found": " ".join(map(str, lost))}
@@ -100,21 +113,20 @@ def validate_gene_sets(
 
 
 def _tuned_auc(check: Validation, rows: np.ndarray) -> float:
-    train, test, truth = check.pair.pilot[rows], check.pair.independent[rows], check.pilot_truth
-    recipe, _ = tune(replace(check.recipe, n_genes=len(rows)), train, truth)
-    return float(area_under_curve(recipe.raw_scores(train, truth, test), check.truth)[0])
+    old, new, truth = check.pair.pilot[rows], check.pair.independent[rows], check.pilot_truth
+    recipe, _ = tune(replace(check.recipe, n_genes=len(rows)), old, truth)
+    return float(area_under_curve(recipe.raw_scores(old, truth, new), check.truth))
 
 
 def _measure(result: Performance, random_aucs: np.ndarray) -> dict[str, object]:
-    values = [
-        *(
-            result.accuracy,
-            *exact_interval(*result.counts["accuracy"]),
-            result.sensitivity,
-            result.specificity,
-        ),
-        *(result.calls_only_majority, result.p_half, result.p_majority, result.auc),
-        *(*np.quantile(random_aucs, [0.025, 0.5, 0.975]), ChanceTest(result.auc, random_aucs).pvalue),
-        *(*result.auc_interval, result.p_auc),
-    ]
+    accuracy = result.accuracy, *exact_interval(*result.counts["accuracy"])
+    calls = (
+        result.sensitivity,
+        result.specificity,
+        result.calls_only_majority,
+        result.p_half,
+        result.p_majority,
+    )
+    chance = *np.quantile(random_aucs, [0.025, 0.5, 0.975]), ChanceTest(result.auc, random_aucs).pvalue
+    values = *accuracy, *calls, result.auc, *chance, *result.auc_interval, result.p_auc
     return dict(zip(MEASURES, values, strict=True))

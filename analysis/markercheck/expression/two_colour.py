@@ -11,7 +11,6 @@ from ..io.expression import Expression
 from ..io.mage_tab import Hybridisations, mean_of
 from ..io.matrix import tidied
 from ..io.scans import Scans
-from .lowess import lowess
 
 MIN_SPOTS = 30
 
@@ -57,8 +56,8 @@ class Normalised(Shown):
 def normalise_scans(scans: Scans, *, span: float = 0.3, dim_spots: str = "missing") -> Normalised:
     """Subtract the background, take log ratios, remove each array's lowess curve and average dye swaps.
 
-    Each array is normalised alone, so no patient's values depend on another's. The ratios are those of
-    limma's ``normalizeWithinArrays(method="loess")``.
+    Each array is normalised alone, so no patient's values depend on another's. The ratios follow
+    limma's ``normalizeWithinArrays(method="loess")``, and are tested to lie within 0.0001 of its.
 
     Parameters
     ----------
@@ -84,7 +83,7 @@ def normalise_scans(scans: Scans, *, span: float = 0.3, dim_spots: str = "missin
             raise InputError(
                 f"Array {at + 1} has under {MIN_SPOTS} distinct spots above background. Leave it out."
             )
-        ratios[usable, at] = m - lowess(a, m, span)
+        ratios[usable, at] = m - lowess_curve(a, m, span)
 
     plan = scans.plan
     columns = {
@@ -112,11 +111,17 @@ def normalise_scans(scans: Scans, *, span: float = 0.3, dim_spots: str = "missin
     return Normalised(intensity, raw, ratios, arrays, tidied(expression))
 
 
+def lowess_curve(intensity: np.ndarray, ratios: np.ndarray, span: float) -> np.ndarray:
+    """Return the robust curve at each spot. As in R, lines are fitted every 1% of the range and joined."""
+    from statsmodels.nonparametric.smoothers_lowess import lowess
+
+    return lowess(ratios, intensity, frac=span, it=3, delta=np.ptp(intensity) / 100, return_sorted=False)
+
+
 def _agreement(ratios: np.ndarray, plan: Hybridisations) -> np.ndarray:
     turned, agreement = (ratios * plan.arrays["sign"].to_numpy()).T, np.full(len(plan.arrays), np.nan)
     for arrays in plan.arrays.groupby("sample").indices.values():
         for array in arrays:
-            pair = np.array([turned[array], mean_of(turned[arrays[arrays != array]])])
-            if (both := np.isfinite(pair).all(axis=0)).sum() >= MIN_SPOTS:
-                agreement[array] = np.corrcoef(pair.compress(both, axis=1))[0, 1]
+            others = pd.Series(mean_of(turned[arrays[arrays != array]]))
+            agreement[array] = others.corr(pd.Series(turned[array]), min_periods=MIN_SPOTS)
     return agreement

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 
 from ..errors import InputError, check_count
+from ..exclusions import leave_out
 from ..io.expression import Expression
 from ..parallel import single_threaded
 from .estimators import decision_scores
@@ -220,24 +221,12 @@ def validate_classifier(
     with single_threaded():
         model = recipe.pipeline().fit(pair.pilot.T, truth)
         scores = pd.Series(decision_scores(model, pair.independent.T), new.index, name="score")
-    accounting = pd.DataFrame(
-        {
-            "Pilot": _account(pilot, label, old, positive, negative),
-            "Independent": _account(independent, label, new, positive, negative),
-        }
-    )
-    return Validation(
-        scores,
-        (new == positive).to_numpy(),
-        positive,
-        negative,
-        model,
-        recipe,
-        pair,
-        accounting,
-        tuning_scores,
-        target_sensitivity,
-    )
+    accounts = {
+        "Pilot": _account(pilot, label, old, positive, negative),
+        "Independent": _account(independent, label, new, positive, negative),
+    }
+    answers = scores, (new == positive).to_numpy(), positive, negative
+    return Validation(*answers, model, recipe, pair, pd.DataFrame(accounts), tuning_scores, target)
 
 
 def tune(recipe: Recipe, pilot: np.ndarray, truth: np.ndarray) -> tuple[Recipe, np.ndarray]:
@@ -251,10 +240,10 @@ def _squared_errors(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
 
 
 def _account(cohort: Expression, label: str, classes: pd.Series, *names: str) -> dict[str, int]:
-    labelled = int(cohort.column(label).count())
-    return {
-        "Supplied": len(cohort),
-        "Left out: no label": len(cohort) - labelled,
-        "Left out: another class": labelled - len(classes),
-        **{f"Analysed: {name}": int((classes == name).sum()) for name in names},
+    reasons = {
+        "Left out: no label": cohort.column(label).isna(),
+        "Left out: another class": ~cohort.samples.index.isin(classes.index),
     }
+    left_out = dict.fromkeys(reasons, 0) | dict(leave_out(len(cohort), reasons)[1].to_numpy())
+    analysed = {f"Analysed: {name}": int((classes == name).sum()) for name in names}
+    return {"Supplied": len(cohort), **left_out, **analysed}
