@@ -11,6 +11,7 @@ from scipy.stats import binom, mannwhitneyu, rankdata
 from statsmodels.stats.proportion import proportion_confint
 
 from ..errors import InputError, check_count
+from .ranking import centred_ranks
 
 LEVEL = 0.05
 _Z = float(special.ndtri(1 - LEVEL / 2))
@@ -34,7 +35,8 @@ def binomial_test(successes: int, trials: int, rate: float = 0.5) -> float:
 def area_under_curve(scores: np.ndarray, positive: np.ndarray) -> np.ndarray:
     """Return the AUC of each row of scores: the chance that a positive outranks a negative, ties half."""
     pairs = positive.sum() * (~positive).sum()
-    return 0.5 + (rankdata(scores, axis=-1) - (len(positive) + 1) / 2) @ positive / (pairs or np.nan)
+    ranks = centred_ranks(np.atleast_2d(scores))[0].reshape(scores.shape)
+    return 0.5 + ranks @ positive.astype(float) / (pairs or np.nan)
 
 
 def validation_size(accuracy: float, majority_rate: float, *, power: float = 0.8) -> int | None:

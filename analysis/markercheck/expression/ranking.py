@@ -1,6 +1,6 @@
 """Ranks genes by how far apart they set the classes. Arrays are genes x samples; NaN is left out.
 
-Leave-one-out and the shuffled pilots wait on these ranks, which SciPy finds several times more slowly.
+Leave-one-out, shuffled pilots and random sets wait on these ranks; SciPy's take several times as long.
 """
 
 from collections.abc import Iterator
