@@ -75,6 +75,7 @@ def test_the_size_for_an_auc_gives_its_power_in_simulation(auc, share):
 def test_holm_equals_r_and_skips_missing_values():
     corrected = holm(pd.Series([*R["holm"]["raw"], np.nan]))
     assert corrected.tolist() == pytest.approx([*R["holm"]["corrected"], np.nan], nan_ok=True)
+    assert holm(pd.Series([np.nan])).isna().all()
 
 
 def test_the_papers_platinum_counts():

@@ -45,3 +45,9 @@ def test_two_genes_give_an_empty_third_component(cohorts):
     result = mc.project_cohorts(*cohorts, label="group", n_genes=2)
     assert result.explained[:2].sum() == pytest.approx(1)
     assert not result.independent["PC3"].any()
+    assert result.separation["PC3"] == 1
+
+
+def test_one_independent_class_shows_no_separation(cohorts):
+    old, new = cohorts
+    assert mc.project_cohorts(old, new.where(group="a"), label="group").separation.tolist() == [1, 1, 1]
