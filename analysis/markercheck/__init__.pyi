@@ -32,9 +32,9 @@ from .io.patients import read_cohort as read_cohort
 from .io.scans import read_scans as read_scans
 from .shuffle.added_value import AddedValue as AddedValue
 from .shuffle.adjustment import adjust_for_record as adjust_for_record
+from .shuffle.engine import ShuffleTest as ShuffleTest
 from .shuffle.primary import primary_test as primary_test
 from .shuffle.schemes import shuffled as shuffled
-from .shuffle.test import ShuffleTest as ShuffleTest
 from .shuffle.test import shuffle_test as shuffle_test
 from .simulation.cohorts import simulate_cohort as simulate_cohort
 from .simulation.cohorts import simulate_table as simulate_table

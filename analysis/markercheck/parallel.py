@@ -14,6 +14,7 @@ from tqdm import tqdm
 from .errors import InputError, check_count
 
 Seed = int | np.random.Generator | None
+Workers = Literal["threads", "processes"]
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
@@ -52,7 +53,7 @@ def run_tasks(
     *,
     n_jobs: int = -1,
     scheduler: str | None = None,
-    workers: Literal["threads", "processes"] = "threads",
+    workers: Workers = "threads",
     progress: str | None = None,
 ) -> Iterator[Outcome]:
     """Yield ``work(task)`` for each task, in order.
@@ -75,7 +76,9 @@ def run_tasks(
             else:
                 config = joblib.parallel_config("loky", n_jobs=count_workers(n_jobs), inner_max_num_threads=1)
             stack.enter_context(config)
-            outcomes = joblib.Parallel(return_as="generator")(joblib.delayed(work)(task) for task in tasks)
+            # Callers size their tasks; left to itself, joblib would regroup them by the clock.
+            parallel = joblib.Parallel(batch_size=1, return_as="generator")
+            outcomes = parallel(joblib.delayed(work)(task) for task in tasks)
         if progress:
             outcomes = iter(tqdm(outcomes, progress, len(tasks), leave=False, delay=2, disable=None))
         yield from outcomes

@@ -7,7 +7,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.linear_model import RidgeClassifier
 
 import markercheck as mc
-from markercheck.expression.chance import ChanceTest
 
 
 @pytest.fixture
@@ -32,10 +31,6 @@ def test_each_permutation_reruns_the_whole_pipeline(check, pilot, independent, t
         samples = pilot.samples.assign(response=stream.permutation(pilot.samples["response"].to_numpy()))
         expected.append(mc.validate_classifier(replace(pilot, samples=samples), independent, **task).auc)
     assert_allclose(mc.permute_pilot_labels(check, n_permutations=5, rng=3).null_distribution, expected)
-
-
-def test_the_p_value_counts_ties_and_the_observed_value():
-    assert ChanceTest(0.7, np.array([0.5, 0.7, 0.9, 0.6])).pvalue == 3 / 5
 
 
 @pytest.mark.parametrize("size", [1, 8, 60])

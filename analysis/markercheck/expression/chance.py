@@ -1,51 +1,16 @@
 """What chance alone earns: shuffled pilot labels, random gene sets, and the best of many tries."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from ..errors import check_count
-from ..parallel import run_tasks
+from ..parallel import Seed
+from ..shuffle.engine import ShuffleTest, compare_with_null, draw_from_streams
 from .metrics import area_under_curve
 from .ranking import RankedGenes, top_genes
 from .validation import Validation
 
-Seed = int | np.random.Generator | None
-# Draws in one task. Each task has its own stream, so the number of workers changes nothing.
-BATCH = 100
 MOST_DRAWS = 1_000_000
-
-
-@dataclass(frozen=True, eq=False)
-class ChanceTest:
-    """An independent AUC (`statistic`) beside those that chance gave (`null_distribution`)."""
-
-    statistic: float
-    null_distribution: np.ndarray
-
-    @property
-    def pvalue(self) -> float:
-        """(k + 1) / (B + 1), where k of the B draws did at least as well."""
-        if np.isnan(self.statistic):
-            return np.nan
-        reached = np.count_nonzero(self.null_distribution >= self.statistic - 1e-12)
-        return float((reached + 1) / (len(self.null_distribution) + 1))
-
-    def __repr__(self) -> str:
-        return f"<AUC {self.statistic:.3f}, p = {self.pvalue:.3g} from {len(self.null_distribution):,} draws>"
-
-
-def in_batches(
-    work: Callable[[int, np.random.Generator], Any], draws: int, rng: Seed, batch: int = BATCH, **where: Any
-) -> np.ndarray:
-    """Join ``work(count, generator)`` over batches, run wherever `run_tasks` is told to."""
-    counts = np.diff([*range(0, draws, batch), draws])
-    tasks = list(zip(counts, np.random.default_rng(rng).spawn(len(counts)), strict=True))
-    return np.concatenate(list(run_tasks(lambda task: work(*task), tasks, **where)))
 
 
 def permute_pilot_labels(
@@ -55,7 +20,7 @@ def permute_pilot_labels(
     rng: Seed = 0,
     n_jobs: int = -1,
     scheduler: str | None = None,
-) -> ChanceTest:
+) -> ShuffleTest:
     """Rank and train again on shuffled pilot labels, and see how often the independent AUC is as good.
 
     Gamma keeps the value that `check` used, also if that was tuned.
@@ -81,7 +46,8 @@ def permute_pilot_labels(
     def work(count: int, generator: np.random.Generator) -> np.ndarray:
         return area_under_curve(np.stack([refit(generator.permutation(labels)) for _ in range(count)]), truth)
 
-    return ChanceTest(check.auc, in_batches(work, n_permutations, rng, n_jobs=n_jobs, scheduler=scheduler))
+    null = draw_from_streams(work, n_permutations, rng=rng, n_jobs=n_jobs, scheduler=scheduler)
+    return compare_with_null(check.auc, null, "independent AUC", "pilot labels")
 
 
 def score_sets(check: Validation, rows: np.ndarray) -> np.ndarray:
@@ -116,14 +82,11 @@ def random_set_aucs(
     """
     check_count("size", size, 1, len(check.pair.row_of_gene))
     check_count("n_random", n_random, 1, MOST_DRAWS)
-    work = partial(score_random_sets, check, size)
-    return in_batches(
-        lambda *task: area_under_curve(work(*task), check.truth),
-        n_random,
-        rng,
-        n_jobs=n_jobs,
-        scheduler=scheduler,
-    )
+
+    def work(count: int, generator: np.random.Generator) -> np.ndarray:
+        return area_under_curve(score_random_sets(check, size, count, generator), check.truth)
+
+    return draw_from_streams(work, n_random, rng=rng, n_jobs=n_jobs, scheduler=scheduler)
 
 
 def best_of_many(
@@ -155,11 +118,8 @@ def best_of_many(
         accuracy, auc = ((scores > 0) == truth).mean(axis=1), area_under_curve(scores, truth)
         return [accuracy[0], accuracy.max(), auc[0], auc.max()]
 
-    rounds = in_batches(
-        lambda count, generator: [play(generator) for _ in range(count)],
-        n_rounds,
-        rng,
-        n_jobs=n_jobs,
-        scheduler=scheduler,
-    )
+    def work(count: int, generator: np.random.Generator) -> list[list[float]]:
+        return [play(generator) for _ in range(count)]
+
+    rounds = draw_from_streams(work, n_rounds, rng=rng, n_jobs=n_jobs, scheduler=scheduler)
     return pd.DataFrame(rounds, columns=["one_accuracy", "best_accuracy", "one_auc", "best_auc"])

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from ..errors import check_count
-from .chance import MOST_DRAWS, Seed, in_batches
+from ..parallel import Seed
+from ..shuffle.engine import draw_from_streams
+from .chance import MOST_DRAWS
 from .ranking import RankedGenes, top_genes
 from .validation import Validation
 
@@ -50,8 +52,13 @@ def optimism_by_size(
         check_count("A pilot size", size, 4, 2 * int(np.bincount(check.pilot_truth).min()))
     generator = np.random.default_rng(rng)
     results = [
-        in_batches(
-            partial(_draw_pilots, check, size), n_repeats, generator, 5, n_jobs=n_jobs, scheduler=scheduler
+        draw_from_streams(
+            partial(_draw_pilots, check, size),
+            n_repeats,
+            batch=5,
+            rng=generator,
+            n_jobs=n_jobs,
+            scheduler=scheduler,
         )
         for size in sizes
     ]

@@ -11,7 +11,8 @@ from ..datasets.gene_sets import GeneSet
 from ..datasets.symbols import current_symbols
 from ..errors import InputError
 from ..parallel import Seed
-from .chance import ChanceTest, random_set_aucs, score_sets
+from ..shuffle.engine import compare_with_null
+from .chance import random_set_aucs, score_sets
 from .metrics import LEVEL, Performance, area_under_curve, exact_interval
 from .validation import Validation, tune
 
@@ -127,6 +128,7 @@ def _measure(result: Performance, random_aucs: np.ndarray) -> dict[str, object]:
         result.p_half,
         result.p_majority,
     )
-    chance = *np.quantile(random_aucs, [0.025, 0.5, 0.975]), ChanceTest(result.auc, random_aucs).pvalue
+    p_random = compare_with_null(result.auc, random_aucs, "independent AUC", "random gene sets").pvalue
+    chance = *np.quantile(random_aucs, [0.025, 0.5, 0.975]), p_random
     values = *accuracy, *calls, result.auc, *chance, *result.auc_interval, result.p_auc
     return dict(zip(MEASURES, values, strict=True))

@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 from sklearn.metrics import roc_curve
 
-from ..expression.chance import ChanceTest
 from ..expression.projection import COMPONENTS, Projection
 from ..expression.validation import Validation
+from ..shuffle.engine import ShuffleTest
 from .style import BLUE, GREY, INK, ORANGE, PALE, RED, SKY, new_figure, styled
 
 
@@ -101,7 +101,7 @@ def gamma_profile(check: Validation) -> Figure:
 
 
 @styled
-def permuted_labels(test: ChanceTest) -> Figure:
+def permuted_labels(test: ShuffleTest) -> Figure:
     """Show the real AUC among those of models trained on shuffled pilot labels."""
     figure = new_figure(2.4)
     axes = figure.subplots()

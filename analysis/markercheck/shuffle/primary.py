@@ -6,8 +6,8 @@ from .._kernels.shuffles import Deck
 from ..cohort import Cohort
 from ..parallel import Seed, as_seed
 from .adjustment import adjust_for_record
+from .engine import ShuffleTest, check_shuffling, monte_carlo
 from .scores import adaptive_scorer
-from .test import ShuffleTest, check_shuffling, monte_carlo
 
 
 def primary_test(

@@ -7,12 +7,13 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from typing import ClassVar
 
 import numpy as np
 
 from .._kernels.shuffles import ACTUAL, Deck, deal_back
 from ..errors import InputError
-from ..parallel import single_threaded
+from ..parallel import Workers, single_threaded
 from .regression import group_means
 
 # The adaptive score's priors. They affect only power: the shuffles make any choice valid.
@@ -32,7 +33,13 @@ class ScoreScorer:
     actual: np.ndarray  # A row for each kind of residual, then a row for the variance of each.
     dealt: np.ndarray  # The same, as the shuffles see them.
     pool: Callable[[np.ndarray], np.ndarray]
-    block = 64  # Products of one shape round in one way, however the shuffles are shared out.
+    block: ClassVar[int] = 64  # Products of one shape round in one way, however the shuffles are shared out.
+    workers: ClassVar[Workers] = "threads"
+
+    @property
+    def seconds(self) -> float:
+        """Moving the outcome costs as much as multiplying it with a few dozen columns."""
+        return 1e-10 * self.dealt.size * (len(self.squares) + 40)
 
     def __call__(self, indices: range) -> tuple[np.ndarray, np.ndarray]:
         with single_threaded():

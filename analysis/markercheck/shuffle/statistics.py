@@ -4,6 +4,7 @@ from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import dataclass
 from numbers import Real
+from typing import ClassVar
 
 import numpy as np
 
@@ -14,17 +15,16 @@ from .._kernels.path import new_path
 from .._kernels.shuffles import ACTUAL, Deck, Reference, run_shuffles
 from ..cohort import Cohort, Variables
 from ..errors import InputError, check_choice
-from ..parallel import single_threaded
+from ..parallel import Workers, single_threaded
 from ..survival.cross_validation import validation_folds
 from ..survival.lasso import FOLDS, lasso_select, penalised_columns, penalty_folds
 from ..survival.problem import Problem, check_fittable, new_folds
 from ..survival.residuals import martingale_residuals
+from .engine import Scorer, Scores
 from .schemes import draw_cohort
 from .scores import adaptive_scorer, global_scorer
 
 Statistic = str | Callable[[Cohort], float]
-Scores = tuple[np.ndarray, np.ndarray]  # Each shuffle's value, and whether its fit was troubled.
-Scorer = Callable[[range], Scores]
 
 BUILT_IN = {
     "concordance": kernels.CONCORDANCE,
@@ -45,6 +45,14 @@ class CompiledScorer:
     reference: Reference
     lasso: tuple[np.ndarray, np.ndarray] | None
     assignment: np.ndarray | None
+    block: ClassVar[int] = 1
+    workers: ClassVar[Workers] = "threads"
+
+    @property
+    def seconds(self) -> float:
+        """A fit's cost grows with the design. A LASSO search is worth 25 fits, and each fold repeats it."""
+        fits = (1 if self.lasso is None else 25) * (1 if self.assignment is None else 1 + FOLDS)
+        return 1e-8 * self.problem.raw.size * fits
 
     def __call__(self, indices: range) -> Scores:
         path = None if self.lasso is None else new_path(self.problem.sets, *self.lasso)
@@ -62,6 +70,9 @@ class FunctionScorer:
     function: Callable[[Cohort], float]
     problem: Problem
     deck: Deck
+    block: ClassVar[int] = 1
+    workers: ClassVar[Workers] = "processes"
+    seconds = 0.05  # It cannot be known, and small batches harm a quick function less than large a slow one.
 
     def __call__(self, indices: range) -> Scores:
         values = np.array([self._score(index) for index in indices], float)

@@ -1,91 +1,15 @@
-"""The Monte Carlo test: is a statistic higher than it gets when variables are dealt to the wrong patients?"""
+"""The shuffle test: is a statistic higher than it gets when variables are dealt to the wrong patients?"""
 
-from dataclasses import dataclass
-from time import perf_counter
-
-import numpy as np
-import pandas as pd
-from scipy import special
-
-from .._kernels.shuffles import ACTUAL
 from ..cohort import Cohort, Variables
-from ..display import Shown
-from ..errors import InputError, check_choice, check_count
-from ..parallel import Seed, as_seed, count_workers, run_tasks
+from ..errors import InputError, check_choice
+from ..parallel import Seed, as_seed
 from ..survival.lasso import lasso_select
 from ..survival.problem import prepare
+from .engine import ShuffleTest, check_shuffling, monte_carlo
 from .schemes import DEFAULT_SCHEME, keep_columns, new_deck
-from .statistics import FunctionScorer, Scorer, Scores, Statistic, new_scorer
+from .statistics import Statistic, new_scorer
 
 SELECTIONS = (None, "lasso", "lasso-once")
-MAX_SHUFFLES = 100_000_000
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class ShuffleTest(Shown):
-    """The result of a Monte Carlo test.
-
-    Attributes
-    ----------
-    statistic : float
-        Its value in the actual data.
-    null_distribution : ndarray
-        Its value in each shuffle; NaN where it could not be computed.
-    n_extreme : int
-        k, the shuffles that reach the actual value to within rounding. A NaN counts, which errs safely.
-    n_troubled : int
-        Shuffles with a diverging coefficient, a singular design or a dropped fold. All stay in the null.
-    stopped_early : bool
-        Whether `stop_after` ended the test.
-    """
-
-    statistic: float
-    null_distribution: np.ndarray
-    n_extreme: int
-    n_troubled: int
-    stopped_early: bool
-    statistic_name: str
-    scheme: str
-    selection: str | None
-
-    @property
-    def n_shuffles(self) -> int:
-        """B, the number of shuffles drawn."""
-        return len(self.null_distribution)
-
-    @property
-    def pvalue(self) -> float:
-        """(k + 1) / (B + 1), or Besag and Clifford's k / B after an early stop."""
-        return (
-            self.pvalue_as_published if self.stopped_early else (self.n_extreme + 1) / (self.n_shuffles + 1)
-        )
-
-    @property
-    def pvalue_as_published(self) -> float:
-        """k / B, the form that Verleyen et al. report."""
-        return self.n_extreme / self.n_shuffles
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        """An exact 95% interval for the p-value that endless shuffling would give."""
-        k, misses = self.n_extreme, self.n_shuffles - self.n_extreme
-        lower = special.betaincinv(k, misses + 1, 0.025) if k else 0.0
-        upper = special.betaincinv(k + (not self.stopped_early), misses, 0.975) if misses else 1.0
-        return float(lower), float(upper)
-
-    @property
-    def valid(self) -> bool:
-        """False after selecting once, whose p-value is too small and must not decide anything."""
-        return self.selection != "lasso-once"
-
-    def _summary(self) -> str:
-        caveat = "" if self.valid else " As published: selecting only once makes this p-value too small."
-        return f"Shuffle test of {self.statistic_name}, by {self.scheme}, selection {self.selection}.{caveat}"
-
-    def _table(self) -> pd.DataFrame:
-        row = {"actual": self.statistic, "p": self.pvalue, "p as k/B": self.pvalue_as_published}
-        row |= dict(zip(("95% from", "to"), self.interval, strict=True))
-        return pd.DataFrame([row | {"shuffles": self.n_shuffles, "troubled": self.n_troubled}], index=[""])
 
 
 def shuffle_test(
@@ -155,78 +79,3 @@ def shuffle_test(
     scorer = new_scorer(statistic, problem, deck, selection == "lasso", unpenalised, ties)
     name = statistic if isinstance(statistic, str) else getattr(statistic, "__name__", "a function")
     return monte_carlo(scorer, (name, scheme, selection), n_shuffles, stop_after, n_jobs, scheduler)
-
-
-def check_shuffling(n_shuffles: int, stop_after: int | None, n_jobs: int) -> None:
-    """Refuse impossible settings before any work is done."""
-    check_count("n_shuffles", n_shuffles, 1, MAX_SHUFFLES)
-    if stop_after is not None:
-        check_count("stop_after", stop_after, 1, MAX_SHUFFLES)
-    count_workers(n_jobs)
-
-
-def monte_carlo(
-    scorer: Scorer,
-    labels: tuple[str, str, str | None],
-    n_shuffles: int,
-    stop_after: int | None,
-    n_jobs: int,
-    scheduler: str | None,
-) -> ShuffleTest:
-    """Score the actual data and the shuffles, and count. `labels` are the statistic, scheme and selection."""
-    actual = float(scorer(range(ACTUAL, 0))[0][0])
-    if not np.isfinite(actual):
-        raise InputError(f"The statistic is {actual} for the actual data, which may have too few events.")
-    # Fits that agree in theory differ by rounding, and must count as ties.
-    bar = actual - 1e-10 * abs(actual)
-    values, troubled = _draw_null(scorer, bar, n_shuffles, stop_after, n_jobs, scheduler)
-    n_extreme = int(np.count_nonzero(~(values < bar)))
-    return ShuffleTest(actual, values, n_extreme, int(troubled.sum()), n_extreme == stop_after, *labels)
-
-
-def _draw_null(
-    scorer: Scorer,
-    bar: float,
-    n_shuffles: int,
-    stop_after: int | None,
-    n_jobs: int,
-    scheduler: str | None,
-) -> Scores:
-    """Score shuffles in rounds. Timing sets only the size of batches, never a result."""
-    values, troubled = np.empty(n_shuffles), np.empty(n_shuffles, bool)
-    compiled = not isinstance(scorer, FunctionScorer)
-    # Threads start at once; processes and clusters must first earn back their start-up.
-    warm_seconds, batch_seconds = (0.01, 0.05) if compiled and scheduler is None else (1.0, 0.5)
-
-    def whole_blocks(count: int) -> int:
-        return count + -count % getattr(scorer, "block", 1)
-
-    done, needed, spent, batch = 0, stop_after or np.inf, 0.0, 0
-    while done < n_shuffles:
-        # Until the pace is known, and whenever the test may stop, go a little at a time.
-        cautious = max(done // (8 if spent > 5e-4 * done else 2), int(min(needed, 4)))
-        stride = n_shuffles if batch and stop_after is None else cautious
-        end = min(done + whole_blocks(stride), n_shuffles)
-        size = whole_blocks(min(batch, -(done - end) // 8 + 1) if batch else end - done)
-        batches = [range(start, min(start + size, end)) for start in range(done, end, size)]
-        started = perf_counter()
-        scored = run_tasks(
-            scorer,
-            batches,
-            n_jobs=n_jobs,
-            scheduler=scheduler if batch else None,
-            workers="threads" if compiled else "processes",
-            progress="Shuffles" if batch else None,
-        )
-        for scores, indices in zip(scored, batches, strict=True):
-            values[indices.start : indices.stop], troubled[indices.start : indices.stop] = scores
-        spent += perf_counter() - started
-        if not batch and (spent > warm_seconds or scheduler):
-            batch = max(1, int(batch_seconds * end / spent))
-        if stop_after:
-            reached = done + np.flatnonzero(~(values[done:end] < bar))
-            if len(reached) >= needed:
-                n_shuffles = end = int(reached[int(needed) - 1]) + 1
-            needed -= len(reached)
-        done = end
-    return values[:done].copy() if stop_after else values, troubled[:done]
