@@ -4,7 +4,10 @@ from .compendium.inputs import read_cohort_pair as read_cohort_pair
 from .compendium.results import load_results as load_results
 from .datasets.catalogue import catalogue as catalogue
 from .datasets.catalogue import load_cohort as load_cohort
+from .datasets.gene_sets import gevaert_table_2 as gevaert_table_2
 from .datasets.gene_sets import load_gene_sets as load_gene_sets
+from .datasets.scans import load_swirl as load_swirl
+from .datasets.scans import simulate_scans as simulate_scans
 from .datasets.symbols import current_symbols as current_symbols
 from .errors import InputError as InputError
 from .errors import MissingDataError as MissingDataError
