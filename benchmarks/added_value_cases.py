@@ -98,7 +98,7 @@ def gains() -> Iterator[Case]:
             values.append(concordance_index(test.time, -risk, test.event))
         return values[1] - values[0]
 
-    fold = validation_folds(len(old), 10, 0, 0)
+    fold = validation_folds(old.observed, 10, 0, 0)
     options = {"selection": None, "ties": "efron"}
     yield Case(
         "Cross-validated gain in c-index, 339 x 24",

@@ -7,7 +7,7 @@ import markercheck
 PACKAGE = Path(markercheck.__file__).parent
 LAYERS = [
     *("errors", "resources", "display", "parallel", "_kernels", "exclusions", "standardising", "shapes"),
-    *("terms", "outcome", "cohort", "model", "overlap", "io", "datasets", "survival", "shuffle"),
+    *("pairs", "terms", "outcome", "cohort", "model", "overlap", "io", "datasets", "survival", "shuffle"),
     *("expression", "simulation", "plots", "compendium", "cli"),
 ]
 

@@ -33,6 +33,10 @@ from .io.expression import Expression as Expression
 from .io.gene_sets import read_gmt as read_gmt
 from .io.patients import read_cohort as read_cohort
 from .io.scans import read_scans as read_scans
+from .model import Model as Model
+from .outcome import Outcome as Outcome
+from .pairs import Concordance as Concordance
+from .pairs import concordance as concordance
 from .shuffle.added_value import AddedValue as AddedValue
 from .shuffle.adjustment import adjust_for_record as adjust_for_record
 from .shuffle.engine import ShuffleTest as ShuffleTest
@@ -43,10 +47,9 @@ from .simulation.cohorts import simulate_cohort as simulate_cohort
 from .simulation.cohorts import simulate_table as simulate_table
 from .simulation.planning import plan_study as plan_study
 from .simulation.runs import simulate_tests as simulate_tests
-from .survival.concordance import Concordance as Concordance
-from .survival.concordance import concordance as concordance
 from .survival.cox import CoxFit as CoxFit
 from .survival.cox import fit_cox as fit_cox
+from .survival.cox import fit_model as fit_model
 from .survival.cox import likelihood_ratio_test as likelihood_ratio_test
 from .survival.cross_validation import CrossValidation as CrossValidation
 from .survival.cross_validation import cross_validate as cross_validate

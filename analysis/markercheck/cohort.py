@@ -1,5 +1,6 @@
 """A survival cohort: who the patients are, what was measured and what happened."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -9,16 +10,21 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .errors import unknown_name
+from .errors import InputError, check_choice, name_some, unknown_name
 from .exclusions import leave_out, no_exclusions
-from .terms import AskedTerm, Design, Terms
+from .outcome import Outcome
+from .terms import AskedTerm, Design, Term, Terms, read_term
 
 Variables = str | Iterable[str]
+_WORKED_OUT = ("_snapshot", "_is_snapshot", "_encoded")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Cohort:
-    """Patients with a censored outcome and two blocks of variables. `read_cohort` makes a checked one.
+    """Patients with a censored outcome and two blocks of variables. `read_cohort` makes one from a file.
+
+    It is checked however it is made. An edit to `data` is checked too, and counts in whatever is computed
+    next; results that exist keep the data that they came from.
 
     Attributes
     ----------
@@ -61,6 +67,19 @@ class Cohort:
     terms: Mapping[str, AskedTerm] = field(default_factory=dict)
     event_coding: frozenset[str] = frozenset()
     chosen_on_outcome: bool = False
+
+    def __post_init__(self) -> None:
+        observed = Outcome(self.time, self.event, self.strata)
+        blocks = {"clinical": _as_tuple(self.clinical), "molecular": _as_tuple(self.molecular)}
+        vars(self).update(
+            blocks, time=observed.time, event=observed.event, strata=observed.strata, _observed=observed
+        )
+        _check_variables(self)
+        vars(self)["terms"] = {name: _settled(name, term, self.data) for name, term in self.terms.items()}
+
+    def __getstate__(self) -> dict[str, object]:
+        """Copy or send the fields alone, and never what was worked out from them."""
+        return {name: value for name, value in vars(self).items() if name not in _WORKED_OUT}
 
     def __len__(self) -> int:
         return len(self.time)
@@ -123,15 +142,35 @@ class Cohort:
         names = set(self.resolve(variables))
         return np.array([name in names for name in self.design.variables], dtype=bool)
 
-    @cached_property
-    def encoder(self) -> Terms:
-        """The terms as learnt from these patients; its ``apply`` encodes any other table in the same way."""
-        return Terms.learn(self.data, self.terms)
+    @property
+    def observed(self) -> Outcome:
+        """What happened: the times, events and strata."""
+        return vars(self)["_observed"]
+
+    def snapshot(self) -> Self:
+        """Give a checked copy that no later edit to this cohort reaches. It is made again after any edit."""
+        state = vars(self)
+        if state.get("_is_snapshot"):
+            return self
+        if "_snapshot" not in state or not _same_variables(state["_snapshot"], self):
+            state["_snapshot"] = replace(self, data=self.data.copy())
+            vars(state["_snapshot"])["_is_snapshot"] = True
+        return state["_snapshot"]
 
     @cached_property
+    def _encoded(self) -> tuple[Terms, Design]:
+        encoder = Terms.learn(self.data, self.terms)
+        return encoder, encoder.encode()
+
+    @property
+    def encoder(self) -> Terms:
+        """The terms as learnt from these patients; its ``apply`` encodes any other table in the same way."""
+        return self.snapshot()._encoded[0]
+
+    @property
     def design(self) -> Design:
         """The variables as a numeric matrix."""
-        return self.encoder.encode()
+        return self.snapshot()._encoded[1]
 
     @property
     def has_clinical_record(self) -> np.ndarray:
@@ -145,4 +184,50 @@ class Cohort:
             data=data,
             clinical=tuple(name for name in data if name in clinical),
             molecular=tuple(name for name in data if name not in clinical),
+            terms={name: term for name, term in self.terms.items() if name in data},
         )
+
+
+def _as_tuple(names: Variables) -> tuple[str, ...]:
+    return (names,) if isinstance(names, str) else tuple(names)
+
+
+def _same_variables(one: Cohort, other: Cohort) -> bool:
+    # Equal categoricals may still have different reference levels.
+    return (
+        one.data.equals(other.data)
+        and (one.terms == other.terms)
+        and all(
+            list(other.data[name].array.categories) == list(levels)
+            for name, levels in one.encoder.levels.items()
+        )
+    )
+
+
+def _check_variables(cohort: Cohort) -> None:
+    data, blocks = cohort.data, cohort.clinical + cohort.molecular
+    if not isinstance(data, pd.DataFrame) or len(data) != len(cohort):
+        raise InputError(f"data must be a DataFrame with a row for each of the {len(cohort):,} patients.")
+    if not (len(blocks) == data.shape[1] == len(set(blocks).intersection(data.columns))):
+        counts = Counter(blocks) + Counter(data.columns)
+        odd = [name for name, count in counts.items() if count != 2 or name not in blocks or name not in data]
+        raise InputError(
+            f"Each variable must be one column of data and in one block, unlike {name_some(odd)}."
+        )
+    kinds = data.dtypes.to_numpy()
+    numeric = np.array([kind.kind in "fiub" for kind in kinds], bool)
+    if text := [
+        name for name, kind in zip(data.columns[~numeric], kinds[~numeric], strict=True) if kind != "category"
+    ]:
+        raise InputError(f"{name_some(text)} must be numeric or categorical. read_cohort converts text.")
+    numbers = data if numeric.all() else data.take(np.flatnonzero(numeric), axis=1)
+    if (infinite := np.isinf(numbers.to_numpy(float)).any(axis=0)).any():
+        raise InputError(f"{name_some(numbers.columns[infinite])} holds an infinite value.")
+
+
+def _settled(name: str, term: AskedTerm, data: pd.DataFrame) -> Term:
+    """Read a term once, against all the patients, so that it means the same in any subset of them."""
+    if isinstance(term, Term):
+        return term
+    check_choice("variable for terms", name, data.columns)
+    return read_term(term, data[name])

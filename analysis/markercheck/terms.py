@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Literal, Self
 
 import numpy as np
@@ -55,7 +54,7 @@ def read_term(asked: AskedTerm, values: pd.Series) -> Term:
             raise InputError(f"{name!r} goes down to {values.min():g}, so it has no log. Use 'rank' instead.")
         return Term("log" if values.min() > 0 else "log1p")
     term = Term(
-        knots=min(SPLINE_KNOTS, max(values.nunique(), 3)) if word == "spline" else _knots(asked, name)
+        knots=min(SPLINE_KNOTS, max(values.nunique(), 3)) if word == "spline" else _read_knots(asked, name)
     )
     if values.nunique() < term.n_knots:
         raise InputError(f"{name!r} takes {values.nunique()} values, too few for {term.n_knots} knots.")
@@ -69,7 +68,7 @@ def read_term(asked: AskedTerm, values: pd.Series) -> Term:
     return term
 
 
-def _knots(asked: str | Iterable[float], name: object) -> tuple[float, ...]:
+def _read_knots(asked: str | Iterable[float], name: object) -> tuple[float, ...]:
     try:
         listed = asked.strip("[]() ").replace(",", " ").split() if isinstance(asked, str) else asked
         knots = tuple(sorted(map(float, listed)))
@@ -125,7 +124,8 @@ class Terms:
     layout: _Layout
     values: np.ndarray  # A row for each variable, as `values_of` gives it.
     ranks: Ranks
-    training: np.ndarray  # Marks the patients among those values from whom ranks and knots are learnt.
+    knots: dict[str, np.ndarray]  # Where each spline's knots lie, in its variable's own unit.
+    training: np.ndarray | None = None  # Marks the patients to rank among, if not all of them.
 
     @classmethod
     def learn(cls, data: pd.DataFrame, asked: Mapping[str, AskedTerm]) -> Self:
@@ -140,12 +140,18 @@ class Terms:
             if name in kinds
         }
         layout, values = _lay_out(data.columns, levels, terms), _as_rows(data, levels)
-        ranks = Ranks(values[layout.ranked])
-        return cls(data.columns, levels, terms, layout, values, ranks, np.ones(len(data), bool))
+        knots = _knots_in(data.columns, layout, values)
+        return cls(data.columns, levels, terms, layout, values, Ranks(values[layout.ranked]), knots)
 
     def learnt_from(self, training: np.ndarray) -> Self:
         """Learn the same columns again from the marked patients alone."""
-        return replace(self, training=training)
+        return replace(
+            self, training=training, knots=_knots_in(self.names, self.layout, self.values, training)
+        )
+
+    def without_patients(self) -> Self:
+        """Forget the rows. Of each ranked variable, the values stay, sorted by themselves."""
+        return replace(self, values=np.empty((len(self.names), 0)), ranks=Ranks(self.ranks.sorted))
 
     @property
     def depends_on_patients(self) -> bool:
@@ -160,29 +166,19 @@ class Terms:
         """The positions of the columns that hold normal scores."""
         return self.layout.starts[self.layout.ranked]
 
-    @cached_property
-    def knots(self) -> dict[str, np.ndarray]:
-        """Where each spline's knots lie, in its variable's own unit."""
-        return {
-            self.names[at]: place_knots(self.values[at, self.training], term.knots)
-            if isinstance(term.knots, int)
-            else np.array(term.knots)
-            for at, term in self.layout.shaped.items()
-            if term.knots
-        }
-
     def apply(self, data: pd.DataFrame) -> Design:
         """Encode any table that has the variables. Its levels may be in another order or letter case."""
         return self.encode(self.values_of(data))
 
     def values_of(self, data: pd.DataFrame) -> np.ndarray:
         """Give each variable as a row of numbers, a level as its place among the training levels."""
-        if absent := self.names.difference(data.columns, sort=False).tolist():
-            raise unknown_name("variable", absent[0], data.columns)
-        data = data[self.names].copy(deep=False)
+        if not isinstance(data, pd.DataFrame):
+            raise InputError(f"Expected a DataFrame of patients, not a {type(data).__name__}.")
+        single = {name: _single_level(name, data) for name in self.names.difference(data.columns, sort=False)}
+        data = data.assign(**single)[self.names]
         for name, kind in data.dtypes.items():
-            if (name in self.levels) == (kind.kind in "fiub"):
-                raise InputError(f"{name!r} is numeric in one cohort and categorical in the other.")
+            if name not in self.levels and kind.kind not in "fiub":
+                raise InputError(f"{name!r} is numeric in the model, but holds categories or text here.")
         for name, levels in self.levels.items():
             data[name] = _in_levels(data[name], levels)
         return _as_rows(data, self.levels)
@@ -221,6 +217,18 @@ class Terms:
         return (np.log if term.scale == "log" else np.log1p)(values)[None]
 
 
+def _knots_in(
+    names: pd.Index, layout: _Layout, values: np.ndarray, patients: np.ndarray | slice = slice(None)
+) -> dict[str, np.ndarray]:
+    return {
+        names[at]: place_knots(values[at, patients], term.knots)
+        if isinstance(term.knots, int)
+        else np.array(term.knots)
+        for at, term in layout.shaped.items()
+        if term.knots
+    }
+
+
 def _lay_out(names: pd.Index, levels: Mapping[str, pd.Index], terms: Mapping[str, Term]) -> _Layout:
     columns: list[str] = []
     starts, ranked, unranked, shaped, straight = [], [], [], {}, Term()
@@ -253,9 +261,21 @@ def _as_rows(data: pd.DataFrame, levels: Mapping[str, pd.Index]) -> np.ndarray:
     return rows
 
 
+def _key(level: object) -> str:
+    return str(level).strip().casefold().removesuffix(".0")
+
+
+def _single_level(name: str, data: pd.DataFrame) -> pd.Series:
+    """Make a variable such as ``stage=III``, which a model has if the LASSO kept that level alone."""
+    variable, _, level = name.partition("=")
+    if variable not in data:
+        raise unknown_name("variable", variable, data.columns)
+    return (data[variable].astype(object).map(_key) == _key(level)).astype(float).mask(data[variable].isna())
+
+
 def _in_levels(values: pd.Series, levels: pd.Index) -> pd.Categorical:
-    spellings = {str(level).casefold(): level for level in levels}
-    found = {level: spellings.get(str(level).casefold()) for level in values.dropna().unique()}
+    spellings = {_key(level): level for level in levels}
+    found = {level: spellings.get(_key(level)) for level in values.dropna().unique()}
     if unseen := [level for level, match in found.items() if match is None]:
         raise InputError(
             f"The model never saw {name_some(unseen)} as a level of {values.name!r}; it knows "

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
+from markercheck.pairs import concordance
 from markercheck.survival.comparison import _exchange, compare_risks
-from markercheck.survival.concordance import concordance
 
 REFERENCE = Path(__file__).parents[1] / "reference"
 

@@ -112,7 +112,7 @@ def test_no_variables_give_the_null_model(make_cohort):
         (lambda data: data.assign(m1=0.1), "'m1' is constant"),
         (lambda data: data.assign(m2=data.m0), "'m2' duplicates or is a combination of 'm0'\\."),
         (lambda data: data.assign(m3=data.m0 - 2 * data.age), "'m3' .* of 'age', 'm0'\\."),
-        (lambda data: data.assign(m1=np.inf), "'m1': infinite"),
+        (lambda data: data.assign(m1=np.inf), "'m1' holds an infinite"),
     ],
 )
 def test_singular_design_names_its_columns(make_cohort, change, message):

@@ -10,12 +10,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 import markercheck as mc
-from markercheck.survival.curves import horizon_weights
-from markercheck.survival.horizon import event_probability
+from markercheck.survival.gain import held_out_probability
 
 R = json.loads((Path(__file__).parents[1] / "reference" / "diagnostics.json").read_text())
 PATIENTS = pd.DataFrame(R["patients"])
-EVERYONE = np.ones(len(PATIENTS), dtype=bool)
 each_model = pytest.mark.parametrize("expected", R["models"], ids=lambda m: f"{m['ties']}-{m['stratified']}")
 
 # The second patient's weight passes to the three who are still followed, who count 4/3 each.
@@ -69,26 +67,32 @@ def test_kaplan_meier_equals_survfit():
 def test_weights_auc_and_brier_score_equal_r():
     cohort, horizon = reference_cohort(), R["horizon"]
     outcome = cohort.time, cohort.event
-    assert_allclose(sum(horizon_weights(*outcome, horizon)), R["weights"], atol=1e-9)
+    assert_allclose(sum(cohort.observed.weights(horizon)), R["weights"], atol=1e-9)
     assert mc.time_dependent_auc(*outcome, PATIENTS["marker"], horizon=horizon) == pytest.approx(R["auc"])
     within = mc.time_dependent_auc(*outcome, PATIENTS["marker"], horizon=horizon, strata=PATIENTS["centre"])
     assert within == pytest.approx(R["auc_within_centres"])
-    probability = event_probability(cohort, mc.fit_cox(cohort).risk, horizon, EVERYONE)
+    probability = mc.fit_model(cohort).predict(PATIENTS, horizon)
     assert mc.check_predictions(*outcome, probability, horizon=horizon).brier == pytest.approx(R["brier"])
 
 
-@pytest.mark.parametrize("expected", [model for model in R["models"] if model["ties"] == "breslow"])
+@each_model
 def test_event_probabilities_equal_r(expected):
     cohort = reference_cohort(expected["stratified"])
-    probability = event_probability(cohort, mc.fit_cox(cohort).risk, R["horizon"], EVERYONE)
+    probability = mc.fit_model(cohort, expected["ties"]).predict(PATIENTS, R["horizon"], strata=cohort.strata)
     assert_allclose(probability, expected["probability"], atol=1e-6)
 
 
 def test_event_probabilities_ignore_the_outcomes_of_patients_held_out():
     cohort, training = reference_cohort(), np.arange(len(PATIENTS)) % 3 > 0
-    changed = replace(cohort, time=np.where(training, cohort.time, 1), event=cohort.event | ~training)
-    risk = PATIENTS["marker"].to_numpy()
-    assert_allclose(*(event_probability(version, risk, 8, training) for version in (cohort, changed)))
+    changed = replace(
+        cohort, time=np.where(training, cohort.time, cohort.time[::-1]), event=cohort.event | ~training
+    )
+    first, second = (
+        held_out_probability(version, mc.cross_validate(version, folds=training), 8)
+        for version in (cohort, changed)
+    )
+    assert_allclose(first[~training], second[~training], atol=1e-7)
+    assert not np.allclose(first[training], second[training])
 
 
 def test_auc_solved_by_hand():

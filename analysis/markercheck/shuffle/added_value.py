@@ -12,7 +12,6 @@ from ..cohort import Cohort
 from ..errors import InputError, check_count
 from ..survival.cox import CoxFit, fit_cox
 from ..survival.cross_validation import CrossValidation, cross_validate
-from ..survival.curves import check_horizon
 from ..survival.gain import EffectSize, Gain, effect_size, paired_gain
 from ..survival.lasso import lasso_select
 from ..survival.schoenfeld import SchoenfeldTest, schoenfeld_test
@@ -131,7 +130,7 @@ class AddedValue:
             events = scored.time[scored.event]
             rounded = float(f"{np.median(events):.2g}")
             self.horizon = rounded if events.min() <= rounded < scored.time.max() else np.median(events)
-        check_horizon(cohort.time, cohort.event, self.horizon)
+        cohort.observed.check_horizon(self.horizon)
         names = [self.unpenalised] if isinstance(self.unpenalised, str) else self.unpenalised
         self.unpenalised = cohort.resolve([each for name in names for each in cohort.resolve(name)])
 

@@ -16,8 +16,6 @@ from ..errors import InputError
 from ..parallel import single_threaded
 from ..shapes import Ranks, place_knots, spline_columns
 from ..survival.cox import CoxFit, fit_cox
-from ..survival.curves import stratum_rows
-from ..survival.residuals import martingale_residuals
 from ..survival.sound_terms import every_level, sound_terms
 from .regression import fitted_values, new_directions
 from .schemes import check_movers
@@ -74,14 +72,14 @@ def adjust_for_record(cohort: Cohort, ties: str = "breslow") -> Adjustment:
     ties : {"breslow", "efron"}
         For the clinical model.
     """
-    cohort = every_level(sound_terms(cohort))
+    cohort = every_level(sound_terms(cohort)).snapshot()
     if not cohort.molecular:
         raise InputError("There is nothing to shuffle: the cohort has no molecular variable.")
     fit = fit_cox(cohort.select("clinical"), ties)
     patients, starts = _risk_groups(cohort, fit.risk)
     markers = _on_every_scale(cohort)[..., patients]
     rows = markers.reshape(-1, len(patients))
-    outcomes, variances = (each[:, patients] for each in martingale_residuals(cohort, fit.risk))
+    outcomes, variances = (each[:, patients] for each in cohort.observed.residuals(fit.risk))
     with single_threaded():
         variables = _clinical_variables(fit, patients)
         fixed = np.vstack([fit.cohort.design.matrix[patients].T, *(_curve(each, 3) for each in variables)])
@@ -106,7 +104,7 @@ def _risk_groups(cohort: Cohort, risk: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """Cut each stratum at quantiles of risk, so that noise which grows with risk stays where it is."""
     group, known = np.full(len(cohort), -1), cohort.has_clinical_record
     check_movers(known.sum(), len(cohort))
-    for rows in stratum_rows(cohort.strata, len(cohort)):
+    for rows in cohort.observed.by_stratum.values():
         if len(rows := rows[known[rows]]):
             count = np.clip(round(len(rows) ** 0.5 / 6), 1, _MOST_GROUPS)
             cuts = np.quantile(risk[rows], np.arange(1, count) / count, method="lower")

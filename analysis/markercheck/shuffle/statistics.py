@@ -19,7 +19,6 @@ from ..parallel import Workers, single_threaded
 from ..survival.cross_validation import validation_folds
 from ..survival.lasso import FOLDS, lasso_select, penalised_columns, penalty_folds
 from ..survival.problem import Problem, check_fittable, new_folds
-from ..survival.residuals import martingale_residuals
 from .engine import Scorer, Scores
 from .schemes import draw_cohort
 from .scores import adaptive_scorer, global_scorer
@@ -126,7 +125,7 @@ def new_scorer(
         state = _fit_fixed(problem, fixed)[1].state
         if statistic == "score":
             return global_scorer(deck, problem.sets.event, state.residual)
-        left = np.array(martingale_residuals(cohort, problem.unsorted(state.risk)))[..., problem.order]
+        left = np.array(cohort.observed.residuals(problem.unsorted(state.risk)))[..., problem.order]
         stretch = np.full(len(cohort), deck.inflation)
         return adaptive_scorer(deck, deck.moving[None], left[0], left[1], stretch)
     lasso, reference = None, Reference(np.zeros(len(fixed)), np.zeros((0, 0)))
@@ -139,7 +138,7 @@ def new_scorer(
             steering=_typical_information(problem, deck, fixed, solver.information)
         )
     validated = statistic == "cv-concordance"
-    assignment = validation_folds(len(cohort), FOLDS, deck.seed, 0)[problem.order] if validated else None
+    assignment = validation_folds(cohort.observed, FOLDS, deck.seed, 0)[problem.order] if validated else None
     return CompiledScorer(BUILT_IN[statistic], problem, deck, reference, lasso, assignment)
 
 

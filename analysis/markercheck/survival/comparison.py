@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
-from .concordance import concordance
+from ..pairs import concordance
 from .gain import Gain
 
 

@@ -11,14 +11,15 @@ from .._kernels.newton import CONVERGED, FLAT, evaluate, maximise, new_solver
 from ..cohort import Cohort
 from ..display import Shown
 from ..errors import InputError, name_some
+from ..model import Model, linear_predictor
+from ..pairs import Concordance
 from ..parallel import single_threaded
-from .concordance import Concordance, concordance
-from .problem import check_fittable, linear_predictor, prepare
+from .problem import check_fittable, prepare
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CoxFit(Shown):
-    """A fitted Cox model.
+    """A Cox model in the patients it was fitted to. `model` is the part that can be applied elsewhere.
 
     Attributes
     ----------
@@ -61,12 +62,12 @@ class CoxFit(Shown):
     @cached_property
     def risk(self) -> np.ndarray:
         """Each patient's log hazard ratio against the average patient."""
-        return self.predict(self.cohort)
+        return linear_predictor(self.cohort.design.matrix, self.centre, self.coefficients.to_numpy())
 
     @cached_property
     def pairs(self) -> Concordance:
         """The apparent c-index with its pair counts."""
-        return concordance(self.cohort.time, self.cohort.event, self.risk, strata=self.cohort.strata)
+        return self.cohort.observed.concordance(self.risk)
 
     @property
     def concordance(self) -> float:
@@ -99,11 +100,16 @@ class CoxFit(Shown):
             {"coefficient": beta, "se": error, **ratios, "p": 2 * special.ndtr(-abs(beta) / error)}
         )
 
-    def predict(self, cohort: Cohort) -> np.ndarray:
+    @cached_property
+    def model(self) -> Model:
+        """The fitted model without its patients."""
+        terms, outcome = self.cohort.encoder.without_patients(), self.cohort.observed
+        baseline = outcome.baseline(self.risk, self.ties)
+        return Model(terms, self.coefficients, self.centre, baseline, outcome.time.max())
+
+    def predict(self, cohort: Cohort | pd.DataFrame) -> np.ndarray:
         """Give the risks of any patients with the same variables. A gap takes the fitted cohort's mean."""
-        own = self.cohort
-        design = own.design if cohort is own else own.encoder.apply(_with_single_levels(cohort.data))
-        return linear_predictor(design.matrix, self.centre, self.coefficients.to_numpy())
+        return self.model.risk(cohort.data if isinstance(cohort, Cohort) else cohort).to_numpy()
 
     def _summary(self) -> str:
         warning = f" Coefficients that run to infinity: {name_some(self.diverged)}." if self.diverged else ""
@@ -114,17 +120,6 @@ class CoxFit(Shown):
 
     def _table(self) -> pd.DataFrame:
         return self.hazard_ratios
-
-
-def _with_single_levels(data: pd.DataFrame) -> pd.DataFrame:
-    """Add each level as a variable, since a model that the LASSO chose may name levels."""
-    single = {
-        f"{name}={level}": (values == level).astype(float).mask(values.isna())
-        for name, values in data.select_dtypes("category").items()
-        for level in values.cat.categories
-        if f"{name}={level}" not in data
-    }
-    return pd.concat([data, pd.DataFrame(single, data.index)], axis=1)
 
 
 def fit_cox(cohort: Cohort, ties: str = "breslow") -> CoxFit:
@@ -143,7 +138,7 @@ def fit_cox(cohort: Cohort, ties: str = "breslow") -> CoxFit:
     """
     problem = prepare(cohort, ties)
     null_value = check_fittable(problem)
-    x, names = problem.filled(), pd.Index(cohort.design.columns)
+    x, names = problem.filled(), pd.Index(problem.cohort.design.columns)
     beta, solver = np.zeros(len(x)), new_solver(problem.sets, len(x))
     converged = maximise(x, beta, problem.sets, solver, False)[1] == CONVERGED
     if converged:
@@ -151,7 +146,12 @@ def fit_cox(cohort: Cohort, ties: str = "breslow") -> CoxFit:
     value = evaluate(x, beta, problem.sets, solver)
     coefficients = pd.Series(beta / problem.scale, names, name="coefficient")
     fitted = solver.information, problem.centre, problem.scale
-    return CoxFit(cohort, ties, coefficients, value, null_value, converged, *fitted)
+    return CoxFit(problem.cohort, ties, coefficients, value, null_value, converged, *fitted)
+
+
+def fit_model(cohort: Cohort, ties: str = "breslow") -> Model:
+    """Fit a model as `fit_cox` does, and keep only what predicting needs: no patient."""
+    return fit_cox(cohort, ties).model
 
 
 @dataclass(frozen=True)

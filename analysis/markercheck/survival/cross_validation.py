@@ -12,10 +12,11 @@ from .._kernels.path import Path, new_path
 from ..cohort import Cohort, Variables
 from ..display import Shown
 from ..errors import InputError, check_choice, check_count
+from ..model import linear_predictor
+from ..outcome import Outcome
 from ..parallel import Seed, as_seed, run_tasks
-from .concordance import concordance
 from .lasso import penalised_columns, penalty_folds
-from .problem import check_fittable, draw_folds, linear_predictor, new_folds, prepare, read_folds
+from .problem import check_fittable, new_folds, prepare, read_folds
 
 MAX_REPEATS = 10_000
 _NARROW = 300  # Past this many columns, it pays to encode only those that a fold kept.
@@ -95,15 +96,15 @@ class CrossValidation(Shown):
 
     def test_among(self, patients: np.ndarray) -> pd.Series:
         """Give each fold's held-out c-index in the marked patients alone; NaN where the fold is not used."""
-        cohort, values = self.cohort, self.by_fold["test"].where(self.by_fold["used"])
-        for row in () if patients.all() else self.by_fold[self.by_fold["used"]].itertuples():
-            rows = patients & (self.assignments[row.repeat] == row.fold)
-            scored = cohort.time[rows], cohort.event[rows], self.held_out_risk[row.repeat, rows]
+        values = self.by_fold["test"].where(self.by_fold["used"])
+        for at, repeat, fold in () if patients.all() else self.by_fold[["repeat", "fold"]].itertuples():
+            rows = patients & (self.assignments[repeat] == fold) & self.by_fold["used"][at]
             try:
-                pairs = concordance(*scored, strata=None if cohort.strata is None else cohort.strata[rows])
-                values[row.Index] = pairs.value
+                values[at] = (
+                    self.cohort.observed.take(rows).concordance(self.held_out_risk[repeat, rows]).value
+                )
             except InputError:  # No two of them can be compared.
-                values[row.Index] = np.nan
+                values[at] = np.nan
         return values
 
     def _summary(self) -> str:
@@ -114,10 +115,10 @@ class CrossValidation(Shown):
         return pd.DataFrame({name: getattr(self, name) for name in names}, index=["c-index"])
 
 
-def validation_folds(n: int, folds: int, seed: int, repeat: int) -> np.ndarray:
-    """Draw one repeat's folds, which depend on nothing but the seed and the number of patients."""
-    check_count("folds", folds, 2, n // 2)
-    return draw_folds(n, folds, seed, (2, repeat))
+def validation_folds(outcome: Outcome, folds: int, seed: int, repeat: int) -> np.ndarray:
+    """Draw one repeat's folds, which are the same for every model of these patients."""
+    check_count("folds", folds, 2, len(outcome) // 2)
+    return outcome.folds(folds, seed, (2, repeat))
 
 
 def cross_validate(
@@ -156,9 +157,10 @@ def cross_validate(
     """
     check_choice("selection", selection, (None, "lasso"))
     problem, seed = prepare(cohort, ties), as_seed(rng)
+    cohort = problem.cohort
     if np.ndim(folds) == 0:
         check_count("repeats", repeats, 1, MAX_REPEATS)
-        assignments = np.array([validation_folds(len(cohort), folds, seed, r) for r in range(repeats)])  # type: ignore[arg-type]
+        assignments = np.array([validation_folds(cohort.observed, folds, seed, r) for r in range(repeats)])  # type: ignore[arg-type]
     else:
         assignments = np.array([read_folds(labels, len(cohort)) for labels in np.atleast_2d(folds)])
         if np.ptp(assignments.max(axis=1)):

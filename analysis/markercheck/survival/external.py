@@ -9,15 +9,16 @@ import pandas as pd
 from ..cohort import Cohort
 from ..display import Shown
 from ..errors import InputError, check_choice, name_some
+from ..model import linear_predictor
 from ..overlap import refuse_shared_ids
 from ..parallel import Seed
 from ..shapes import Ranks
+from ..standardising import mean_and_sd
 from ..terms import Term, Terms
 from .comparison import Comparison, compare_risks
 from .cox import fit_cox
-from .horizon import PredictionCheck, check_predictions, event_probability
+from .horizon import PredictionCheck, check_predictions
 from .lasso import lasso_select
-from .problem import linear_predictor
 from .sound_terms import every_level, sound_terms
 
 
@@ -76,19 +77,11 @@ class ExternalTest(Shown):
                 f"Follow-up runs to {old.time.max():g} in one cohort and {new.time.max():g} in the other, "
                 "so their times seem to be in different units. Convert one of them."
             )
-        padded = Cohort(
-            pd.DataFrame(), np.pad(old.time, (0, len(new))), np.pad(old.event, (0, len(new))), (), ()
-        )
-        is_old = np.arange(len(padded)) < len(old)
-        return {
-            name: check_predictions(
-                new.time,
-                new.event,
-                event_probability(padded, risk, horizon, is_old)[~is_old],
-                horizon=horizon,
-            )
-            for name, risk in self.risks.items()
-        }
+        checks = {}
+        for name, risk in self.risks.items():
+            chance = old.observed.baseline(risk[: len(old)]).chance(risk[len(old) :], horizon)
+            checks[name] = check_predictions(new.time, new.event, chance, horizon=horizon)
+        return checks
 
     def _summary(self) -> str:
         return f"Frozen models in {len(self.independent)} new patients; markers kept: {len(self.markers)}."
@@ -102,13 +95,12 @@ def _encode(cohort: Cohort, encoder: Terms, rescaled: dict[str, Term]) -> Cohort
     design = encoder.apply(cohort.data)
     matrix, names = design.matrix, pd.Index(design.variables)
     ranked = names.isin([name for name, term in rescaled.items() if term.scale == "rank"])
-    strata = np.zeros(len(cohort)) if cohort.strata is None else cohort.strata
-    for rows in (strata == stratum for stratum in np.unique(strata)):
-        matrix.T[np.ix_(ranked, rows)] = Ranks(matrix.T[np.ix_(ranked, rows)]).scores()
-    if (others := names.isin(rescaled) & ~ranked).any():
-        within = pd.DataFrame(matrix[:, others]).groupby(strata)
-        spread = within.transform("std").replace(0, np.inf).fillna(np.inf)
-        matrix[:, others] = (matrix[:, others] - within.transform("mean")) / spread
+    scaled = names.isin(rescaled) & ~ranked
+    for rows in cohort.observed.by_stratum.values():
+        by_rank, by_sd = np.ix_(ranked, rows), np.ix_(scaled, rows)
+        matrix.T[by_rank] = Ranks(matrix.T[by_rank]).scores()
+        mean, sd = mean_and_sd(matrix.T[by_sd])
+        matrix.T[by_sd] = (matrix.T[by_sd] - mean) / sd
     encoded = pd.DataFrame(matrix, cohort.data.index, design.columns)
     return replace(cohort, terms={}).with_data(encoded, set(design.columns[names.isin(cohort.clinical)]))
 

@@ -11,11 +11,12 @@ from numpy.typing import ArrayLike
 from ..cohort import Cohort
 from ..display import Shown
 from ..errors import InputError
+from ..outcome import Outcome
 from ..parallel import Seed, as_seed
 from .cox import CoxFit
 from .cross_validation import CrossValidation, cross_validate
-from .curves import Z_95, check_horizon
-from .horizon import PredictionCheck, check_predictions, event_probability
+from .curves import Z_95
+from .horizon import PredictionCheck, check_predictions
 from .sound_terms import every_level, sound_terms
 
 PREDICTION_REPEATS = 10
@@ -82,7 +83,10 @@ def held_out_probability(cohort: Cohort, validation: CrossValidation, horizon: f
     for repeat, assignment in enumerate(assignments):
         for fold in np.unique(assignment):
             risk, held_out = validation.fold_risk(repeat, fold), assignment == fold
-            total += held_out * event_probability(cohort, risk, horizon, ~held_out)
+            # With no event and no hazard, the held-out patients play no part in the baseline.
+            training = Outcome(cohort.time, cohort.event & ~held_out, cohort.strata)
+            baseline = training.baseline(np.where(held_out, -np.inf, risk))
+            total += held_out * baseline.chance(risk, horizon, cohort.strata)
     return total / len(assignments)
 
 
@@ -149,7 +153,7 @@ def effect_size(
             "No event is in a patient with a full clinical record. Do without the gappy variables."
         )
     if horizon is not None:
-        check_horizon(*outcome, horizon)
+        Outcome(*outcome).check_horizon(horizon)
     validate = partial(
         cross_validate,
         folds=folds,

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ..cohort import Cohort
 from ..display import Shown
 from ..errors import InputError
-from .curves import checked_outcome, horizon_weights, kaplan_meier, stratum_rows
+from ..outcome import Outcome
+from .curves import kaplan_meier
 
 THRESHOLDS = np.arange(1, 100) / 100
 
@@ -37,32 +37,15 @@ def time_dependent_auc(
     float
         The cumulative/dynamic AUC, weighted for censoring; NaN if no stratum holds such a pair.
     """
-    time, event, risk = checked_outcome(time, event, risk)
-    cases, controls = horizon_weights(time, event, horizon)
+    outcome = Outcome(time, event, strata)
+    risk, (cases, controls) = outcome.per_patient(risk), outcome.weights(horizon)
     ordered = pairs = 0.0
-    for rows in stratum_rows(strata, len(time)):
+    for rows in outcome.by_stratum.values():
         rank = np.unique(risk[rows], return_inverse=True)[1]
         level = np.bincount(rank, controls[rows])
         ordered += np.bincount(rank, cases[rows]) @ (level.cumsum() - level / 2)
         pairs += cases[rows].sum() * level.sum()
     return float(ordered / pairs) if pairs else np.nan
-
-
-def event_probability(cohort: Cohort, risk: np.ndarray, horizon: float, training: np.ndarray) -> np.ndarray:
-    """Turn risk scores into chances of the event by the horizon, by Breslow's baseline hazard.
-
-    Only the outcomes of the patients marked in `training` are used.
-    """
-    probability = np.zeros(len(cohort))
-    for rows in stratum_rows(cohort.strata, len(cohort)):
-        known = rows[training[rows]]
-        known = known[np.argsort(cohort.time[known])]
-        time = cohort.time[known]
-        log_at_risk = np.logaddexp.accumulate(risk[known][::-1])[::-1]
-        events = np.searchsorted(time, time[cohort.event[known] & (time <= horizon)])
-        log_baseline = np.logaddexp.reduce(-log_at_risk[events])
-        probability[rows] = -np.expm1(-np.exp(np.minimum(log_baseline + risk[rows], 50)))
-    return probability
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -114,10 +97,11 @@ def check_predictions(
     horizon : float
         In the unit of `time`.
     """
-    time, event, probability = checked_outcome(time, event, probability)
+    outcome = Outcome(time, event)
+    time, event, probability = outcome.time, outcome.event, outcome.per_patient(probability)
     if probability.min() < 0 or probability.max() > 1:
         raise InputError("Predictions must be chances between 0 and 1, not risk scores.")
-    cases, controls = (weights / len(time) for weights in horizon_weights(time, event, horizon))
+    cases, controls = (weights / len(time) for weights in outcome.weights(horizon))
     brier = cases @ (1 - probability) ** 2 + controls @ probability**2
 
     thresholds_reached = np.searchsorted(THRESHOLDS, probability, side="right")

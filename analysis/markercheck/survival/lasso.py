@@ -13,7 +13,7 @@ from ..cohort import Cohort, Variables
 from ..display import Shown
 from ..errors import InputError, check_count
 from ..parallel import Seed, as_seed
-from .problem import Problem, check_fittable, draw_folds, prepare, read_folds
+from .problem import Problem, check_fittable, prepare, read_folds
 
 FOLDS = 10
 _PENALTY_STREAM = (1,)
@@ -75,7 +75,7 @@ def penalty_folds(problem: Problem, seed: int, folds: int | ArrayLike = FOLDS) -
     n = len(problem.order)
     if np.ndim(folds) == 0:
         check_count("folds", folds, 2, MAX_FOLDS)
-        return draw_folds(n, int(folds), seed, _PENALTY_STREAM)[problem.order]  # type: ignore[arg-type]
+        return problem.cohort.observed.folds(int(folds), seed, _PENALTY_STREAM)[problem.order]  # type: ignore[arg-type]
     labels = read_folds(folds, n)
     check_count("The number of folds", labels.max() + 1, 2, MAX_FOLDS)
     return labels[problem.order]
@@ -132,7 +132,7 @@ def lasso_select(
     else:
         note = "" if settled else "The search ended early, at a penalty too small for the fit to settle."
     return LassoFit(
-        cohort,
+        problem.cohort,
         pd.Series(problem.in_units(model.beta), cohort.design.columns, name="coefficient"),
         float(path.profile[best, 0]) if penalty is None else wanted,
         profile.astype({"n_selected": int}),

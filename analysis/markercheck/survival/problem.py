@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._kernels.algebra import combine, factorise
+from .._kernels.algebra import factorise
 from .._kernels.likelihood import RiskSets, new_risk_sets
 from .._kernels.models import Folds, Model, impute
 from .._kernels.newton import FLAT, evaluate, new_solver
@@ -13,6 +13,7 @@ from .._kernels.pairs import new_tally
 from .._kernels.path import Path
 from ..cohort import Cohort
 from ..errors import InputError, check_choice, name_some
+from ..standardising import mean_and_sd
 
 TIES = ("breslow", "efron")
 MAX_UNPENALISED = 2000
@@ -87,22 +88,17 @@ def prepare(cohort: Cohort, ties: str) -> Problem:
     check_choice("tie method", ties, TIES)
     if not cohort.event.any():
         raise InputError("No patient had the event, so there is nothing to fit.")
+    cohort = cohort.snapshot()
     order, sets = new_risk_sets(cohort.time, cohort.event, cohort.strata, ties == "efron")
     raw = np.ascontiguousarray(cohort.design.matrix[order].T)
-    has_gaps = not np.isfinite(raw.sum())
-    if has_gaps:
-        unusable = np.isinf(raw).any(axis=1) | np.isnan(raw).all(axis=1)
-        if unusable.any():
-            raise InputError(
-                f"{name_some(cohort.design.columns[unusable])}: infinite, or missing throughout."
-            )
-    centre = np.nanmean(raw, axis=1) if has_gaps else raw.mean(axis=1)
+    gaps = np.isnan(raw).mean(axis=1)
+    if (gaps == 1).any():
+        raise InputError(f"{name_some(cohort.design.columns[gaps == 1])}: missing throughout.")
+    centre, scale = (each.ravel() for each in mean_and_sd(raw, ddof=0))
+    scale *= np.sqrt(1 - gaps)  # The spread once gaps hold the mean.
     raw -= centre[:, None]
-    known = np.nan_to_num(raw) if has_gaps else raw
-    scale = np.sqrt(np.einsum("ji,ji->j", known, known) / len(order))
-    # What is left of a constant column is rounding error, which must not be scaled up.
-    scale[scale <= 1e-13 * np.abs(centre)] = np.inf
     raw /= scale[:, None]
+    has_gaps = bool(gaps.any())
     return Problem(cohort, order, sets, raw, centre, scale, has_gaps)
 
 
@@ -132,20 +128,6 @@ def check_fittable(problem: Problem, columns: np.ndarray | slice = slice(None)) 
         f"The design is singular: {names[first]!r} duplicates or is a combination of "
         f"{name_some(names[:first][np.abs(weights) > 1e-5])}. Leave one of them out."
     )
-
-
-def linear_predictor(matrix: np.ndarray, centre: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
-    """Give risks relative to the centre, which also fills any gap; equal rows get exactly equal risks."""
-    used = coefficients != 0
-    centred = np.nan_to_num(np.ascontiguousarray(matrix.T[used]) - centre[used, None], copy=False)
-    risk = np.empty(len(matrix))
-    combine(centred, coefficients[used], risk)
-    return risk
-
-
-def draw_folds(n: int, folds: int, seed: int, stream: tuple[int, ...]) -> np.ndarray:
-    """Deal n patients at random into folds of nearly equal size."""
-    return np.random.default_rng([seed, *stream]).permutation(n) % folds
 
 
 def read_folds(labels: ArrayLike, n: int) -> np.ndarray:

@@ -10,8 +10,8 @@ from scipy.special import chdtrc
 from ..display import Shown
 from ..errors import InputError
 from ..parallel import single_threaded
+from ..standardising import standardise
 from .cox import CoxFit
-from .curves import risk_sets, stratum_rows
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,18 +67,16 @@ def _test(fit: CoxFit) -> SchoenfeldTest:
     if not tested.any():
         raise InputError("The model has no finite coefficient, so there is no hazard ratio to test.")
     names, variables, matrix = design.columns[tested], design.variables[tested], design.matrix[:, tested]
-    matrix = np.nan_to_num(matrix - np.nanmean(matrix, axis=0))
-    scale = matrix.std(axis=0)
-    matrix /= scale
+    scale = fit.scale[tested]
+    matrix = standardise(matrix, fit.centre[tested], scale)
 
-    _, place, at_risk, events = risk_sets(cohort.time, cohort.event)
+    _, place, at_risk, events = cohort.observed.risk_sets()
     clock = 1 - np.append(1, np.cumprod(1 - events / at_risk))[place]
     centred_clock = clock - clock[cohort.event].mean()
     information = np.zeros((3, len(names), len(names)))
     informative_events = np.zeros((len(names), len(names)))
     strata = []
-    for rows in stratum_rows(cohort.strata, len(cohort)):
-        rows = rows[np.argsort(cohort.time[rows], kind="stable")]
+    for rows in cohort.observed.by_stratum.values():
         x, event = matrix[rows], cohort.event[rows]
         if event.any():
             raw, added = _stratum_sums(

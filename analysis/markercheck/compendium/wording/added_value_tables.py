@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
+from ...pairs import concordance
 from ...resources import ROOT
 from ...shuffle.added_value import AddedValue, Model
-from ...survival.concordance import concordance
 from ...survival.gain import is_optimistic
 from ...survival.horizon import time_dependent_auc
 

@@ -1,0 +1,186 @@
+"""What happened to the patients, and all that depends on the kind of outcome."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from .errors import InputError, name_some
+
+if TYPE_CHECKING:
+    from .pairs import Concordance
+
+
+@dataclass(frozen=True, eq=False)
+class Baseline:
+    """The cumulative hazard of a patient whose risk is zero.
+
+    Attributes
+    ----------
+    log_hazards : dict of Series
+        Its logarithm at each time of an event, for each stratum; under the key None if there are no strata.
+    """
+
+    log_hazards: dict[object, pd.Series]
+
+    def chance(self, risk: np.ndarray, horizon: float, strata: ArrayLike | None = None) -> np.ndarray:
+        """Turn log hazard ratios into chances of the event by the horizon."""
+        reached = {
+            name: np.max(curve.loc[:horizon].to_numpy(), initial=-np.inf)
+            for name, curve in self.log_hazards.items()
+        }
+        if (strata is None) != (None in reached):
+            raise InputError("Give each patient's stratum if the model has strata, and only then.")
+        level = pd.Series([None] if strata is None else np.asarray(strata)).map(reached.get)
+        if level.isna().any():
+            raise InputError(f"The model knows only the strata {name_some(reached)}.")
+        return -np.expm1(-np.exp(np.minimum(level.to_numpy(float) + risk, 50)))
+
+
+class Outcome:
+    """Each patient's time to an event, or to censoring. It is checked when made, and cannot be changed.
+
+    Parameters
+    ----------
+    time, event : array-like of shape (patients,)
+        Follow-up, and whether it ended in the event.
+    strata : array-like of shape (patients,), optional
+        Each stratum has its own baseline hazard, and patients are compared only within one.
+    """
+
+    def __init__(self, time: ArrayLike, event: ArrayLike, strata: ArrayLike | None = None) -> None:
+        self.time = _numbers(time, np.size(time))
+        if (self.time < 0).any():
+            raise InputError("Times must not be negative.")
+        status = self.per_patient(event)
+        if ((status != 0) & (status != 1)).any():
+            raise InputError("Events must be 1 or True where the event was seen, and 0 or False elsewhere.")
+        self.event, self.strata = status == 1, None if strata is None else np.array(strata)
+        if self.strata is not None and (self.strata.shape != self.time.shape or pd.isna(self.strata).any()):
+            raise InputError("Every patient needs one stratum.")
+        for values in (self.time, self.event, self.strata):
+            if values is not None:
+                values.setflags(write=False)
+
+    def __len__(self) -> int:
+        return len(self.time)
+
+    def __repr__(self) -> str:
+        return f"<Outcome: {len(self)} patients, {self.event.sum()} events>"
+
+    def per_patient(self, values: ArrayLike) -> np.ndarray:
+        """Check that there is one number for each patient, such as a prediction."""
+        return _numbers(values, len(self))
+
+    def take(self, rows: np.ndarray) -> Self:
+        """Keep the patients at these positions, or where this mask is true."""
+        return type(self)(
+            self.time[rows], self.event[rows], None if self.strata is None else self.strata[rows]
+        )
+
+    @cached_property
+    def by_stratum(self) -> dict[object, np.ndarray]:
+        """The positions of each stratum's patients, in order of time."""
+        order = np.argsort(self.time, kind="stable")
+        if self.strata is None:
+            return {None: order}
+        labels = pd.Series(self.strata[order])
+        return {name: order[rows] for name, rows in labels.groupby(labels).indices.items()}
+
+    def folds(self, count: int, seed: int, stream: tuple[int, ...]) -> np.ndarray:
+        """Deal the patients at random into folds of nearly equal size."""
+        return np.random.default_rng([seed, *stream]).permutation(len(self)) % count
+
+    def concordance(self, risk: ArrayLike) -> "Concordance":
+        """Measure how well these risks rank the patients."""
+        from .pairs import concordance  # Reading a cohort should not wait for the compiler to load.
+
+        return concordance(self.time, self.event, risk, strata=self.strata)
+
+    def _steps(self, rows: np.ndarray, risk: np.ndarray, ties: str) -> np.ndarray:
+        """Give the log of the step that each of a stratum's events adds to the baseline hazard."""
+        time, event, risk = self.time[rows], self.event[rows], risk[rows]
+        at_risk = np.logaddexp.accumulate(risk[::-1])[::-1][time.searchsorted(time[event])]
+        if ties == "efron":  # Tied events leave the risk set a fraction at a time.
+            shares = pd.Series(np.exp(risk[event] - at_risk)).groupby(time[event])
+            at_risk += np.log1p(-shares.cumcount() * shares.transform("mean")).to_numpy()
+        return -at_risk
+
+    def baseline(self, risk: np.ndarray, ties: str = "breslow") -> Baseline:
+        """Estimate the baseline hazard that goes with these log hazard ratios."""
+        curves = {}
+        for name, rows in self.by_stratum.items():
+            times = self.time[rows][self.event[rows]]
+            last = np.diff(times, append=np.inf) > 0
+            curves[name] = pd.Series(
+                np.logaddexp.accumulate(self._steps(rows, risk, ties))[last], times[last]
+            )
+        return Baseline(curves)
+
+    def residuals(self, risk: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Give Breslow's martingale residuals, and the variances that the model expects of them.
+
+        Each has two rows. In the first, every moment counts alike. In the second, which stresses early
+        events, a moment counts as the squared share of all events that are yet to come.
+        """
+        event_times = np.sort(self.time[self.event])
+        weights = (1 - event_times.searchsorted(self.time) / len(event_times)) ** np.array([[0], [2], [4]])
+        expected = np.empty_like(weights)
+        for rows in self.by_stratum.values():
+            events = rows[self.event[rows]]
+            steps = np.log(weights[:, events]) + self._steps(rows, risk, "breslow")
+            so_far = np.logaddexp.accumulate(np.hstack([np.full((3, 1), -np.inf), steps]), axis=1)
+            expected[:, rows] = np.exp(
+                so_far[:, self.time[events].searchsorted(self.time[rows], "right")] + risk[rows]
+            )
+        return (self.event * weights - expected)[:2], expected[[0, 2]]
+
+    def check_horizon(self, horizon: float) -> None:
+        """Refuse a horizon with no event up to it or nobody followed past it."""
+        if not self.event.any():
+            raise InputError("No patient had the event.")
+        first, last = self.time[self.event].min(), self.time.max()
+        if not first <= horizon < last:
+            raise InputError(
+                f"The horizon must lie between the first event ({first:g}) and the end of follow-up "
+                f"({last:g}), not at {horizon:g}. Give it in the same unit as the times."
+            )
+
+    def risk_sets(self) -> tuple[np.ndarray, ...]:
+        """Give the distinct times, each patient's place among them, those at risk and the events."""
+        times, place, leaving = np.unique(self.time, return_inverse=True, return_counts=True)
+        return (
+            times,
+            place,
+            leaving[::-1].cumsum()[::-1],
+            np.bincount(place[self.event], minlength=len(times)),
+        )
+
+    def weights(self, horizon: float) -> tuple[np.ndarray, np.ndarray]:
+        """Weigh the cases (event by the horizon) and the controls (followed past it).
+
+        Each counts for one over the chance of being followed that long; a patient censored earlier
+        counts for nothing. Events come before censorings at the same time, so the cases' mean weight
+        is exactly the Kaplan-Meier risk.
+        """
+        self.check_horizon(horizon)
+        times, place, at_risk, events = self.risk_sets()
+        staying = np.append(at_risk[1:], 0) / np.maximum(at_risk - events, 1)
+        followed_until = np.append(1, np.cumprod(staying))
+        cases = (self.event & (self.time <= horizon)) / followed_until[place]
+        return cases, (self.time > horizon) / followed_until[np.searchsorted(times, horizon, side="right")]
+
+
+def _numbers(values: ArrayLike, count: int) -> np.ndarray:
+    try:
+        array = np.array(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"Times, events and predictions must be numbers: {error}.") from error
+    if not count or array.shape != (count,):
+        raise InputError("Times, events and predictions need one value for each patient.")
+    if not np.isfinite(array).all():
+        raise InputError("Times, events and predictions must not be missing.")
+    return array
