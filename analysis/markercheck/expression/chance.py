@@ -36,12 +36,12 @@ def permute_pilot_labels(
         The address of a Dask scheduler to use instead.
     """
     check_count("n_permutations", n_permutations, 1, MOST_DRAWS)
-    ranked, (train, test) = RankedGenes(check.pair.pilot), check.pair.standardised
+    ranked, (old, new) = RankedGenes(check.pair.pilot), check.pair.standardised
     recipe, labels, truth = check.recipe, check.pilot_truth, check.truth
 
     def refit(shuffled: np.ndarray) -> np.ndarray:
         chosen = top_genes(ranked.statistic(shuffled), recipe.n_genes)
-        return recipe.scores(train.take(chosen, axis=0), shuffled, test.take(chosen, axis=0))
+        return recipe.scores(old.take(chosen, axis=0), shuffled, new.take(chosen, axis=0))
 
     def work(count: int, generator: np.random.Generator) -> np.ndarray:
         return area_under_curve(np.stack([refit(generator.permutation(labels)) for _ in range(count)]), truth)
@@ -52,13 +52,11 @@ def permute_pilot_labels(
 
 def score_sets(check: Validation, rows: np.ndarray) -> np.ndarray:
     """Train on each set of rows (sets x genes), all of it, and score the independent samples."""
-    train, test = check.pair.standardised
+    old, new = check.pair.standardised
     # A few sets at a time stay in the processor's cache.
-    step = max(1, 100_000 // (rows.shape[1] * max(train.shape[1], test.shape[1])))
+    step = max(1, 100_000 // (rows.shape[1] * max(old.shape[1], new.shape[1])))
     stacks = (rows[start : start + step] for start in range(0, len(rows), step))
-    return np.concatenate(
-        [check.recipe.scores(train[stack], check.pilot_truth, test[stack]) for stack in stacks]
-    )
+    return np.concatenate([check.recipe.scores(old[each], check.pilot_truth, new[each]) for each in stacks])
 
 
 def score_random_sets(check: Validation, size: int, count: int, generator: np.random.Generator) -> np.ndarray:

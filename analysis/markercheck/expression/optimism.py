@@ -51,17 +51,8 @@ def optimism_by_size(
     for size in sizes:
         check_count("A pilot size", size, 4, 2 * int(np.bincount(check.pilot_truth).min()))
     generator = np.random.default_rng(rng)
-    results = [
-        draw_from_streams(
-            partial(_draw_pilots, check, size),
-            n_repeats,
-            batch=5,
-            rng=generator,
-            n_jobs=n_jobs,
-            scheduler=scheduler,
-        )
-        for size in sizes
-    ]
+    repeat = partial(draw_from_streams, batch=5, rng=generator, n_jobs=n_jobs, scheduler=scheduler)
+    results = [repeat(partial(_draw_pilots, check, size), n_repeats) for size in sizes]
     index = pd.MultiIndex.from_product(
         [sizes, range(n_repeats), ["real", "shuffled"]], names=["size", "repeat", "labels"]
     )
@@ -81,14 +72,10 @@ def _draw_pilots(
         ranked = RankedGenes(values)
         for labels in (truth[samples], generator.permutation(truth[samples])):
             chosen = top_genes(ranked.statistic(labels), recipe.n_genes)
+            outside, inside = (recipe.leave_one_out(genes, labels) for genes in (values[chosen], values))
             independent = recipe.raw_scores(values[chosen], labels, check.pair.independent[chosen])
-            rows.append(
-                [
-                    _balanced_accuracy(recipe.leave_one_out(values[chosen], labels), labels),
-                    _balanced_accuracy(recipe.leave_one_out(values, labels), labels),
-                    _balanced_accuracy(independent, check.truth),
-                ]
-            )
+            marked = (outside, labels), (inside, labels), (independent, check.truth)
+            rows.append([_balanced_accuracy(*each) for each in marked])
     return rows
 
 
