@@ -2,6 +2,7 @@
 
 two-colour:
   notebook: two-colour
+  compiled_code: false
   title: From scans to expression values
   introduction: |
     {cite:t}`gevaert2008` measured each tumour twice on two-colour arrays, with the dyes swapped. Their scans
@@ -139,11 +140,13 @@ external-consensus:
 
 validation-method:
   notebook: validation-method
+  compiled_code: false
   title: How a classifier fools its maker
   quick: {n_pilots: 10}
 
 breast-er:
   notebook: independent-validation
+  compiled_code: false
   title: "An easy task: oestrogen-receptor status"
   introduction: |
     We begin with a question whose answer is known. Oestrogen-receptor (ER) status shapes the expression of a breast
@@ -165,6 +168,7 @@ breast-er:
 
 breast-events:
   notebook: independent-validation
+  compiled_code: false
   title: "A hard task: early death in breast cancer"
   introduction: |
     The same pilot now faces a question that matters to a patient: death, from any cause, within three years. Those
@@ -187,6 +191,7 @@ breast-events:
 
 ovarian-stage:
   notebook: independent-validation
+  compiled_code: false
   title: Ovarian cancer, stage
   introduction: |
     The paper's one success was telling stage I from advanced disease. Two public cohorts stand in for its patients. The
@@ -214,6 +219,7 @@ ovarian-stage:
 
 ovarian-platinum:
   notebook: independent-validation
+  compiled_code: false
   title: Ovarian cancer, response to platinum
   introduction: |
     This is the question that the paper cared about most, and where its pilot failed. One public study stands in for its
@@ -234,6 +240,7 @@ ovarian-platinum:
 
 ovarian-relapse:
   notebook: independent-validation
+  compiled_code: false
   title: Ovarian cancer, early relapse
   introduction: |
     Relapse within a year stands in here for resistance to platinum, and four installed studies stand in for the paper's
@@ -259,6 +266,7 @@ ovarian-relapse:
 
 gene-sets:
   notebook: published-gene-sets
+  compiled_code: false
   title: Do published gene sets do better?
   quick: {n_random: 200}
 
@@ -272,6 +280,7 @@ optimism:
 
 cross-study:
   notebook: cross-study
+  compiled_code: false
   title: Five studies, each against the others
   introduction: |
     Five ovarian studies stand in for the paper's patients, and relapse within a year for resistance to platinum. They
@@ -302,6 +311,7 @@ planning:
 
 claims:
   notebook: claims
+  compiled_code: false
   title: The ledger of claims
   needs: [ovarian-pfs, ovarian-os, ovarian-stage, ovarian-platinum, gene-sets, calibration]
 

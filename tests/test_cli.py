@@ -7,8 +7,8 @@ from click.testing import CliRunner
 
 import markercheck as mc
 from markercheck.cli import main
-from markercheck.compendium.notebooks import notebook_paths, parameters_of, read_notebook
-from markercheck.compendium.parameters import check, read_parameter_file
+from markercheck.compendium.notebooks import parameters_of, read_notebook
+from markercheck.compendium.parameters import read_parameter_file
 from markercheck.compendium.studies import load_studies
 from markercheck.resources import ROOT
 
@@ -46,17 +46,6 @@ def test_init_writes_a_file_that_run_accepts_and_never_overwrites_it(tmp_path):
     written.write_text("edited")
     assert command("init", table).exit_code == 1
     assert written.read_text() == "edited"
-
-
-@pytest.mark.parametrize("name", notebook_paths(ROOT))
-def test_notebooks_hold_no_outputs_and_explain_valid_defaults(name):
-    notebook = read_notebook(ROOT, name)
-    assert notebook.cells[0].source.startswith("# ")
-    assert not any(cell.get("outputs") for cell in notebook.cells)
-    known = parameters_of(notebook)
-    assert [name for name, parameter in known.items() if not parameter.help] == []
-    defaults = {name: parameter.default for name, parameter in known.items()}
-    assert check(defaults, known) == defaults
 
 
 @pytest.mark.parametrize("quick", [False, True])

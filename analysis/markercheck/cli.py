@@ -93,8 +93,8 @@ def run(
     if more or any("=" in name for name, _ in given):
         raise InputError(
             "Each -p takes a name and one value, with a space between. Put quotes round a pattern or "
-            "anything with a space, as in -p molecular 'p*', and write lists without spaces, as in "
-            "-p clinical age,stage."
+            "anything with a space, as in -p molecular 'p*', and write a list as age,stage "
+            "or '[age, stage]'."
         )
     from .compendium.run import run_notebook
     from .compendium.text import unmarked

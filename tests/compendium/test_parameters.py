@@ -1,9 +1,10 @@
 from pathlib import Path
+from typing import Literal
 
 import pytest
 
 from markercheck import InputError
-from markercheck.compendium.parameters import check, check_session, declared, read_parameter_file
+from markercheck.compendium.parameters import check, declared, read_parameter_file, with_values
 
 STORED = Path(__file__).parent / "stored"
 CELL = """
@@ -26,7 +27,7 @@ KNOWN = declared(CELL)
 
 def test_a_cell_declares_type_default_and_help():
     assert (KNOWN["column"].default, KNOWN["column"].help) == ("#1 – é", "A name = text.")
-    assert (KNOWN["labels"].annotation, KNOWN["labels"].help) == ("list[str]", "Shown in order.")
+    assert (KNOWN["labels"].annotation, KNOWN["labels"].help) == (list[str], "Shown in order.")
 
 
 @pytest.mark.parametrize(
@@ -35,6 +36,12 @@ def test_a_cell_declares_type_default_and_help():
         ("include_patients", "false", False),
         ("include_patients", "Yes", True),
         ("labels", "age, stage,", ["age", "stage"]),
+        ("labels", "[age, stage]", ["age", "stage"]),
+        ("labels", """["a,b", 'p[12]', 007, no, p*]""", ["a,b", "p[12]", "007", "no", "p*"]),
+        ("labels", "[ab]*,c[12]", ["[ab]*", "c[12]"]),
+        ("labels", "[]", []),
+        ("reference", "{stage: I, nodes: [0, 1, 9]}", {"stage": "I", "nodes": "0 1 9"}),
+        ("column", "[x]", "[x]"),
         ("labels", 5, ["5"]),
         ("labels", "", []),
         ("sizes", "10,20", [10, 20]),
@@ -66,6 +73,7 @@ def test_values_get_their_declared_type_and_keep_it(name, given, expected):
         ("include_patients", "perhaps", "true or false"),
         ("selection", "laso", "Did you mean 'lasso'"),
         ("column", ["a", "b"], "column must be text"),
+        ("labels", "[*x, y]", "Put quotes round"),
         ("reference", "stage", "pairs such as"),
         ("data", "absent.csv", "there is no file 'absent.csv'"),
     ],
@@ -104,9 +112,9 @@ def test_an_unusable_parameter_file_is_explained(tmp_path, content, message):
         read_parameter_file(tmp_path / "mine.yml", KNOWN)
 
 
-def test_a_jupyter_session_is_checked_by_its_latest_parameters_cell():
-    start = "report = Report('toy', globals())"
-    history = ["", "sead: int = 1", start, "oops(", "seed: int = 1", start, "scratch = 2", start]
-    assert check_session({"In": history, "seed": "3", "scratch": 2}) == {"seed": 3}
-    with pytest.raises(InputError, match="Did you mean 'seed'"):
-        check_session({"In": ["seed: int = 1", "sed = 2", start], "seed": 1, "sed": 2})
+def test_values_replace_defaults_and_leave_the_comments():
+    values = {"data": Path("é.csv"), "column": 'a"\n# b', "labels": ["x", "y"], "penalty": None}
+    cell = with_values(CELL, values)
+    exec(cell, names := {"Path": Path, "Literal": Literal})
+    assert {name: names[name] for name in [*values, "seed"]} == values | {"seed": 1}
+    assert [each.help for each in declared(cell).values()] == [each.help for each in KNOWN.values()]

@@ -180,7 +180,7 @@ def papermill(toy, folder, *words):
 
 
 def test_plain_papermill_gets_typed_values_and_patients_when_asked(toy):
-    given = ["-p", "data", "doses.csv", "-p", "labels", "a, b", "-p", "include_patients", "true"]
+    given = ["-p", "data", "doses.csv", "-p", "labels", "[a, b]", "-p", "include_patients", "true"]
     done = papermill(toy, toy.root / "data", *given)
     assert done.returncode == 0, done.stderr
     stored = json.loads((toy.root / "data/results/toy/results.json").read_bytes())

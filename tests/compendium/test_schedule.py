@@ -28,7 +28,7 @@ def build(toy, monkeypatch):
             return {"results.json": results.model_dump_json().encode()}
 
         monkeypatch.setattr(Kernels, "execute", execute)
-        schedule.run_studies(toy.root, load_studies(toy.root), quick=False)
+        schedule.run_studies(toy.root, load_studies(toy.root), quick=False, require_all=False)
         return started
 
     return run
@@ -36,6 +36,7 @@ def build(toy, monkeypatch):
 
 def test_studies_run_side_by_side_longest_first_within_the_cores(toy, build, monkeypatch):
     events, together = [], threading.Barrier(2, timeout=60)
+    monkeypatch.setattr(Kernels, "compile", lambda self: None)
     monkeypatch.setattr(schedule, "count_workers", lambda n_jobs: 2)
     toy.studies({"last": STUDY | {"needs": "all"}, "short": STUDY, "long": STUDY, "middle": STUDY})
     for name, seconds in {"short": 1, "long": 90, "middle": 30}.items():
@@ -54,8 +55,7 @@ def test_code_is_compiled_once_while_studies_that_need_none_go_ahead(toy, build,
     events, plain_started = [], threading.Event()
     monkeypatch.setattr(schedule, "count_workers", lambda n_jobs: 2)
     monkeypatch.setattr(Kernels, "compile", lambda self: plain_started.wait(60) and events.append("compiled"))
-    toy.notebook("cox", "mc.fit_cox")
-    toy.studies({"a": STUDY | {"notebook": "cox"}, "b": STUDY | {"notebook": "cox"}, "plain": STUDY})
+    toy.studies({"a": STUDY, "b": STUDY, "plain": STUDY | {"compiled_code": False}})
     build(lambda label: (events.append(label), plain_started.set()))
     assert (events[:2], sorted(events[2:])) == (["plain", "compiled"], ["a", "b"])
     assert not build() and len(events) == 4

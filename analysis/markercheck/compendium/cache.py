@@ -13,8 +13,6 @@ from nbformat import NotebookNode
 
 from ..datasets.files import fetch, sha256
 from ..errors import InputError
-from ..resources import cache_folder
-from .imports import reachable_files
 from .notebooks import code_cells
 from .output import write_folder
 from .results import load_results
@@ -34,31 +32,22 @@ def _digest(*parts: Any) -> str:
 
 
 def shared_key(root: Path) -> str:
-    """Digest what every study depends on: the data folder, R's reference values and library versions."""
+    """Digest what every study depends on: the package, the data, R's answers and the libraries' versions."""
+    code = {
+        path.relative_to(PACKAGE).as_posix(): path
+        for kind in ("py", "pyi")
+        for path in PACKAGE.rglob(f"*.{kind}")
+    }
     data = [path for path in sorted(root.glob("data/*")) if path.name not in READ_BY_NO_STUDY]
-    return _digest(data, root / "tests" / "reference", library_versions())
+    return _digest(code, data, root / "tests" / "reference", library_versions())
 
 
-def package_files(notebook: NotebookNode) -> list[Path]:
-    """List the package's files that a notebook can reach."""
-    return reachable_files("\n".join(cell.source for cell in code_cells(notebook)), PACKAGE)
-
-
-def entry_for(
-    study: str,
-    shared: str,
-    notebook: NotebookNode,
-    parameters: Mapping[str, Any],
-    needed: Iterable[Path | None],
-) -> Path:
-    """Name the folder that holds, or will hold, this exact run. Its prose plays no part."""
+def study_key(
+    shared: str, notebook: NotebookNode, parameters: Mapping[str, Any], needed: Iterable[Path | None]
+) -> str:
+    """Name one exact run of a study, given the folders of those that it reads. Its prose plays no part."""
     code = [(cell.source, cell.metadata.get("tags")) for cell in code_cells(notebook)]
-    inputs = [folder / "results.json" if folder else None for folder in needed]
-    return (
-        cache_folder("studies").absolute()
-        / study
-        / _digest(shared, code, package_files(notebook), parameters, inputs)
-    )
+    return _digest(shared, code, parameters, [folder and folder / "results.json" for folder in needed])
 
 
 def is_current(entry: Path) -> bool:

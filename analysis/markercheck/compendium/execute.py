@@ -6,9 +6,9 @@ import subprocess
 import sys
 import threading
 from base64 import b64decode
-from collections.abc import Callable, Iterator, Mapping
-from concurrent.futures import Future
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from multiprocessing.pool import ThreadPool
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from typing import Any
@@ -38,8 +38,8 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 class Kernels:
     """Runs notebooks, from any thread, each in a new kernel of this environment's Python."""
 
-    def __init__(self, scratch: Path) -> None:
-        self.scratch = scratch
+    def __init__(self, scratch: Path, env: Mapping[str, str]) -> None:
+        self.scratch, self.env = scratch, {**os.environ, **ONE_THREAD, **env}
         self._processes: list[psutil.Process] = []
         self._starting = threading.Lock()
 
@@ -48,7 +48,7 @@ class Kernels:
     ) -> dict[str, bytes]:
         """Run a notebook with a progress bar; return the files that it made, and notebook.ipynb."""
         folder = Path(mkdtemp(dir=self.scratch))
-        settings = {**os.environ, **ONE_THREAD, **env, "MARKERCHECK_OUT": str(folder / "out")}
+        settings = {**self.env, **env, "MARKERCHECK_OUT": str(folder / "out")}
         # The user's own IPython start-up files and history stay out of it.
         settings["IPYTHONDIR"] = str(folder)
         for name in ("MARKERCHECK_DATA", "MARKERCHECK_CACHE"):
@@ -56,14 +56,16 @@ class Kernels:
                 settings[name] = str(Path(settings[name]).absolute())
         bar = {"desc": label, "leave": False, "disable": None, "bar_format": "{l_bar}{bar}| {elapsed}"}
         try:
-            executed = papermill.execute_notebook(
-                with_parameters(notebook, parameters),
-                None,
-                kernel_name="python3",
-                kernel_manager_class=self._manager(folder, settings),
-                progress_bar=bar,
-                start_timeout=300,
-            )
+            # Jupyter makes an event loop for each thread, and never closes it.
+            with closing(ensure_event_loop()):
+                executed = papermill.execute_notebook(
+                    with_parameters(notebook, parameters),
+                    None,
+                    kernel_name="python3",
+                    kernel_manager_class=self._manager(folder, settings),
+                    progress_bar=bar,
+                    start_timeout=300,
+                )
         except papermill.PapermillExecutionError as error:
             raise _explain(error, label) from None
         except RuntimeError as error:
@@ -78,7 +80,7 @@ class Kernels:
         """Compile the Numba code into its cache, in a process that `stop` can end at once."""
         command = [sys.executable, "-P", "-c", "from markercheck.shuffle.warm_up import warm_up; warm_up()"]
         with self._starting:
-            compiling = psutil.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ | ONE_THREAD)
+            compiling = psutil.Popen(command, stderr=subprocess.PIPE, text=True, env=self.env)
             self._processes.append(compiling)
         complaint = compiling.communicate()[1]
         if compiling.returncode:
@@ -116,31 +118,18 @@ class Kernels:
 
 
 @contextmanager
-def kernels() -> Iterator[Kernels]:
-    """Provide kernels, none of which outlives the block however it ends."""
+def kernels(threads: int, **env: str) -> Iterator[tuple[Kernels, ThreadPool]]:
+    """Provide kernels, none of which outlives the block however it ends, and threads to run them from.
+
+    Unlike an executor, this pool does not wait for its threads, so Ctrl-C skips Jupyter's polite shutdown.
+    """
     with TemporaryDirectory(prefix="markercheck-", ignore_cleanup_errors=True) as scratch:
-        running = Kernels(Path(scratch))
+        running = Kernels(Path(scratch), env)
         try:
-            yield running
+            with ThreadPool(threads) as pool:
+                yield running, pool
         finally:
             running.stop()
-
-
-def in_background(job: Callable[[], Any]) -> Future[Any]:
-    """Start a job in a daemon thread, so that Ctrl-C need not wait for Jupyter's polite shutdown."""
-    future: Future[Any] = Future()
-
-    def work() -> None:
-        try:
-            # Jupyter makes an event loop for each thread, and never closes it.
-            with closing(ensure_event_loop()):
-                outcome = job()
-            future.set_result(outcome)
-        except Exception as error:
-            future.set_exception(error)
-
-    threading.Thread(target=work, daemon=True).start()
-    return future
 
 
 def _explain(error: papermill.PapermillExecutionError, label: str) -> Exception:

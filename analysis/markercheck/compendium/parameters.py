@@ -2,13 +2,18 @@
 
 import ast
 import json
-from collections.abc import Iterable, Mapping, Sequence
+import re
+import typing
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from pathlib import Path
-from typing import Any, Literal, get_args, get_origin
+from types import NoneType, SimpleNamespace, UnionType
+from typing import Any, Literal, Union, get_args, get_origin, get_type_hints
 
 import yaml
-from pydantic import ConfigDict, TypeAdapter, ValidationError
+from pydantic import ConfigDict, PydanticSchemaGenerationError, TypeAdapter, ValidationError
 
 from ..errors import InputError, check_choice, unknown_name
 
@@ -30,33 +35,42 @@ class Parameter:
     """One line of a parameters cell: ``name: annotation = default  # help``."""
 
     name: str
-    annotation: str
-    default: Any
-    help: str
+    annotation: Any
+    default: Any = None
+    help: str = ""
     book_only: bool = False
+
+    @property
+    def optional(self) -> bool:
+        """Whether it may be left unset."""
+        return get_origin(self.annotation) in (Union, UnionType) and NoneType in get_args(self.annotation)
 
     @property
     def kind(self) -> Any:
         """The declared type of a value that is set."""
-        return eval(self.annotation.removesuffix(" | None"), {"Literal": Literal, "Path": Path})
+        if not self.optional:
+            return self.annotation
+        return reduce(or_, (kind for kind in get_args(self.annotation) if kind is not NoneType))
 
     @property
     def takes(self) -> str:
         """The type in words."""
         words = _WANTED.get(get_origin(self.kind) or self.kind) or " or ".join(map(str, get_args(self.kind)))
-        return words + " or none" * (self.annotation.endswith(" | None") and self.default is not None)
+        return words + " or none" * (self.optional and self.default is not None)
 
     def convert(self, value: Any, folder: Path) -> Any:
         """Give a value its declared type, whether it arrives typed or as text."""
         kind = self.kind
         # A class or a column may well be called "none".
         nothing = (None, "", "None", "null", *(() if kind is str else ("none",)))
-        if self.annotation.endswith(" | None") and value in nothing and value not in get_args(kind):
+        if self.optional and value in nothing and value not in get_args(kind):
             return None
         return self._convert(value, kind, folder)
 
     def _convert(self, value: Any, kind: Any, folder: Path) -> Any:
         container, members = get_origin(kind), get_args(kind)
+        if container in (list, dict) and isinstance(value, str):
+            value = self._unbracket(value)
         if container is list:
             return [self._convert(item, members[0], folder) for item in _split(value)]
         if container is dict:
@@ -71,7 +85,7 @@ class Parameter:
             }
             return {str(key): self._convert(item, members[1], folder) for key, item in items.items()}
         if value is None:
-            raise InputError(f"{self.name} needs a value. {self.help}")
+            raise InputError(f"{self.name} needs a value. {self.help}".strip())
         if container is Literal:
             choices = {str(choice): choice for choice in members}
             check_choice(f"{self.name} called", str(value), choices)
@@ -88,11 +102,31 @@ class Parameter:
         except ValidationError:
             raise InputError(f"{self.name} must be {_WANTED.get(kind, kind)}, not {value!r}.") from None
 
+    def _unbracket(self, text: str) -> Any:
+        """Read ``[age, stage]`` and ``{stage: I}`` as a parameter file does. ``[ab]*`` is a pattern."""
+        if not re.fullmatch(r"\[[^\]]*\]|\[.*['\"].*\]|\{.*\}", text.strip()):
+            return text
+        try:
+            return yaml.load(text, yaml.BaseLoader)
+        except yaml.YAMLError:
+            raise InputError(f"{self.name}: {text} cannot be read. Put quotes round items like *x.") from None
+
 
 def _split(value: Any) -> list[Any]:
     if isinstance(value, str):
         return [item.strip() for item in value.split(",") if item.strip()]
     return list(value) if isinstance(value, Iterable) else [] if value is None else [value]
+
+
+def as_type(annotation: Any) -> Any:
+    """Give the type that an annotation or its text stands for, or None if no parameter can have it."""
+    try:
+        holder = SimpleNamespace(__annotations__={"it": annotation})
+        kind = get_type_hints(holder, {**vars(typing), "Path": Path})["it"]
+        TypeAdapter(kind)
+    except (NameError, PydanticSchemaGenerationError):
+        return None
+    return kind
 
 
 def _declarations(source: str) -> list[tuple[str, ast.AnnAssign, ast.expr]]:
@@ -110,10 +144,10 @@ def declared(source: str) -> dict[str, Parameter]:
             comment = above[-1][1:]
         try:
             default = ast.literal_eval(value)
-        except ValueError:
+        except (ValueError, TypeError):
             default = ast.unparse(value)
-        annotation = ast.unparse(node.annotation)
-        found[name] = Parameter(name, annotation, default, comment.decode().strip(), BOOK_ONLY in above)
+        if kind := as_type(ast.unparse(node.annotation)):
+            found[name] = Parameter(name, kind, default, comment.decode().strip(), BOOK_ONLY in above)
     return found
 
 
@@ -147,35 +181,6 @@ def check(given: Mapping[str, Any], known: Mapping[str, Parameter], folder: Path
         if name not in known:
             raise unknown_name("parameter", name, known)
     return {name: known[name].convert(value, folder) for name, value in given.items()}
-
-
-def check_session(namespace: Mapping[str, Any]) -> dict[str, Any]:
-    """Check the parameters of a running notebook: those of its cell, and any set straight after it."""
-    history: Sequence[str] = namespace.get("In", ())
-    assigned = [_assignments(source) for source in history]
-    starts = [i for i, nodes in enumerate(assigned) if any(isinstance(n, ast.AnnAssign) for n in nodes)]
-    if not starts:
-        return {}
-    names = []
-    for nodes in assigned[starts[-1] :]:
-        if not nodes:
-            break
-        names += [ast.unparse(n.targets[0] if isinstance(n, ast.Assign) else n.target) for n in nodes]
-    given = {name: namespace.get(name) for name in names if not name.startswith("PAPERMILL_")}
-    return check(given, declared(history[starts[-1]]))
-
-
-def _assignments(source: str) -> list[ast.Assign | ast.AnnAssign]:
-    """Return a cell's statements if it does nothing but set values."""
-    try:
-        body = ast.parse(source).body
-    except SyntaxError:
-        return []
-    nodes = [node for node in body if isinstance(node, ast.Assign | ast.AnnAssign)]
-    calls = {
-        ast.unparse(part.func) for node in nodes for part in ast.walk(node) if isinstance(part, ast.Call)
-    }
-    return nodes if len(nodes) == len(body) and calls <= {"Path", "float"} else []
 
 
 def read_parameter_file(path: Path, known: Mapping[str, Parameter]) -> dict[str, Any]:

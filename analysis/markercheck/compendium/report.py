@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from IPython import get_ipython
+from IPython.core.interactiveshell import ExecutionInfo
 from IPython.display import display
 from matplotlib.figure import Figure
 
@@ -19,8 +21,8 @@ from ..errors import InputError, check_choice
 from ..plots.style import PIXELS_PER_INCH, Plot, render
 from . import tables
 from .output import check_destination, publish
-from .parameters import check_session
 from .results import Results, jsonable, load_results
+from .session import check_session
 from .text import markdown_renderer, plain
 from .versions import library_versions
 
@@ -44,11 +46,12 @@ class Report:
     name : str
         The notebook's name.
     namespace : dict
-        The notebook's ``globals()``. Its parameters are checked and replaced by typed values.
+        The notebook's ``globals()``. The annotated variables of its parameters cell are checked and
+        replaced by typed values.
     """
 
     def __init__(self, name: str, namespace: dict[str, Any]) -> None:
-        self.parameters = check_session(namespace)
+        self.parameters = check_session(name, namespace)
         namespace.update(self.parameters)
         self.folder = Path(os.environ.get("MARKERCHECK_OUT") or Path("results", name)).absolute()
         check_destination(self.folder, ["results.json"])
@@ -56,10 +59,14 @@ class Report:
         self._files: dict[str, bytes] = {}
         self._markdown = markdown_renderer()
         self._started = time.perf_counter()
+        self._cell = ""
+        self._sentences: dict[str, list[str]] = {"": []}
+        if shell := get_ipython():
+            shell.events.register("pre_run_cell", self._start_cell)
 
     def say(self, text: str) -> None:
         """Show computed Markdown."""
-        self.results.sentences.append(self._show_text("text", text))
+        self._sentences[self._cell].append(self._show_text("text", text))
 
     def verdict(self, text: str) -> None:
         """State the answer. Reports and book pages move it to their top."""
@@ -135,10 +142,16 @@ class Report:
         for value in self.parameters.values():
             if isinstance(value, Path) and value.is_file():
                 self.results.input_files[value.name] = files.sha256(value)
+        self.results.sentences = [sentence for said in self._sentences.values() for sentence in said]
         self.results.catalogue_files = dict(files.requested)
         self.results.versions = library_versions()
         self.results.seconds = round(time.perf_counter() - self._started, 1)
         publish(self.folder, {**self._files, "results.json": self.results.model_dump_json(indent=1).encode()})
+
+    def _start_cell(self, cell: ExecutionInfo) -> None:
+        """Let a cell that runs again replace its sentences, as it does its figures and tables."""
+        self._cell = cell.cell_id or cell.raw_cell or ""
+        self._sentences[self._cell] = []
 
     def _keep(self, folder: str, name: str, **contents: bytes) -> None:
         if not re.fullmatch(r"[\w-]+", name):

@@ -11,7 +11,7 @@ import nbformat
 from mdit_py_plugins.myst_role import myst_role_plugin
 from nbformat import NotebookNode
 
-from .execute import in_background, kernels
+from .execute import kernels
 from .notebooks import (
     kind_of,
     parameters_of,
@@ -38,8 +38,8 @@ def run_notebook(
     parameters = (read_parameter_file(parameter_file, known) if parameter_file else {}) | check(given, known)
     check_destination(out, ["report.html", "notebook.ipynb", "results.json"])
     notebook.cells = [cell for cell in notebook.cells if not tagged(cell, "book-only")]
-    with kernels() as running:
-        files = in_background(lambda: running.execute(notebook, parameters, label=name, env={})).result()
+    with kernels(1) as (running, pool):
+        files = pool.apply(running.execute, (notebook, parameters), {"label": name, "env": {}})
 
     # What is shared names the user's files, but not the folders that they are in.
     for path in (value for value in parameters.values() if isinstance(value, Path)):

@@ -23,6 +23,8 @@ class Study(BaseModel):
     title: str
     introduction: str = ""
     brief: bool = False
+    # False lets a study start while the survival models are still being compiled.
+    compiled_code: bool = True
     needs: list[str] | Literal["all"] = []
     parameters: dict[str, Any] = {}
     quick: dict[str, Any] = {}

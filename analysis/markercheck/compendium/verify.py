@@ -1,13 +1,11 @@
 """The reviewer's check: do the book's numbers come out again?"""
 
 import json
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal
-from unittest.mock import patch
 
 from pydantic import BaseModel
 
@@ -68,8 +66,8 @@ def run_afresh(root: Path, studies: Mapping[str, Study], *, quick: bool, require
     downloads.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix="markercheck-", ignore_cleanup_errors=True) as empty:
         Path(empty, "downloads").symlink_to(downloads, target_is_directory=True)
-        with patch.dict(os.environ, MARKERCHECK_CACHE=empty, NUMBA_CACHE_DIR=empty):
-            return findings_of(run_studies(root, studies, quick=quick, require_all=require_all), quick=quick)
+        runs = run_studies(root, studies, quick=quick, require_all=require_all, caches=Path(empty))
+        return findings_of(runs, quick=quick)
 
 
 def write_all(root: Path, findings: Findings) -> list[Path]:

@@ -1,0 +1,146 @@
+"""Every notebook runs with no downloaded data, keeps the conventions, and can be edited like any other."""
+
+import ast
+import os
+import sys
+from base64 import b64decode
+from pathlib import Path
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from markercheck import load_results
+from markercheck.compendium.execute import kernels
+from markercheck.compendium.notebooks import (
+    code_cells,
+    notebook_paths,
+    parameters_of,
+    read_notebook,
+    tagged,
+)
+from markercheck.compendium.pages import study_page
+from markercheck.compendium.parameters import check
+from markercheck.compendium.results import Results
+from markercheck.compendium.schedule import run_studies
+from markercheck.compendium.studies import Study
+from markercheck.resources import ROOT
+
+NOTEBOOKS = list(notebook_paths(ROOT))
+# These gather what other studies and R found.
+WITHOUT_ANALYSIS = ("claims",)
+LONGEST_STEP = 12
+SMALLEST = {
+    "added-value": {"n_shuffles": 19, "n_shuffles_lasso": 19, "n_shuffles_cv": 1, "repeats": 2},
+    "calibration": {"n_cohorts": 2, "n_shuffles": 19, "n_cohorts_paper": 2},
+    "cross-study": {"tune_gamma": False},
+    "independent-validation": {"n_permutations": 19, "n_random": 19, "n_genes": 50},
+    "optimism": {"sizes": [10, 20], "n_repeats": 2, "n_rounds": 10, "n_genes": 50},
+    "planning": {"gains": [0.02], "sizes": [60, 120], "n_cohorts": 2, "n_shuffles": 19},
+    "power": {"n_cohorts": 2, "n_patients": 100, "n_shuffles": 19},
+    "published-gene-sets": {"n_random": 19},
+    "real-records": {"n_samples": 1, "n_shuffles": 19, "n_shuffles_real": 19},
+    "shuffle-test": {"n_shuffles": 19, "n_shuffles_custom": 3},
+    "validation-method": {"n_measured": 100, "n_genes": 10, "n_pilots": 2},
+}
+
+
+@pytest.fixture(autouse=True)
+def no_data(monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("MARKERCHECK_CACHE", str(tmp_path_factory.getbasetemp() / "notebooks"))
+    monkeypatch.setenv("MARKERCHECK_OFFLINE", "1")
+    monkeypatch.setenv("MARKERCHECK_JOBS", "1")
+    monkeypatch.delenv("MARKERCHECK_DATA", raising=False)
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_notebook_runs(name):
+    notebook = read_notebook(ROOT, name)
+    parameters = check(SMALLEST.get(name, {}), parameters_of(notebook))
+    with kernels(1) as (running, pool):
+        files = pool.apply(running.execute, (notebook, parameters), {"label": name, "env": {}})
+    results = Results.model_validate_json(files["results.json"])
+    assert results.parameters.keys() == parameters_of(notebook).keys()
+    assert results.verdict or results.sentences or results.tables
+    assert files["notebook.ipynb"].count(b"iVBORw0KGgo") == len(results.figures)  # how a PNG starts
+
+
+@pytest.mark.parametrize("name", NOTEBOOKS)
+def test_a_notebook_holds_no_outputs_and_explains_valid_defaults(name):
+    notebook = read_notebook(ROOT, name)
+    assert notebook.cells[0].source.startswith("# ")
+    assert not any(cell.get("outputs") for cell in notebook.cells)
+    assert sum(tagged(cell, "parameters") for cell in notebook.cells) <= 1
+    known = parameters_of(notebook)
+    assert [name for name, parameter in known.items() if not parameter.help] == []
+    defaults = {name: parameter.default for name, parameter in known.items()}
+    assert check(defaults, known) == defaults
+
+
+@pytest.mark.parametrize("name", [name for name in NOTEBOOKS if name not in WITHOUT_ANALYSIS])
+def test_the_analysis_is_in_short_steps_that_report_nothing(name):
+    steps = [cell.source for cell in code_cells(read_notebook(ROOT, name)) if tagged(cell, "step")]
+    assert steps
+    for step in steps:
+        assert len([line for line in step.splitlines() if line]) <= LONGEST_STEP, step
+        assert "report" not in {
+            node.id for node in ast.walk(ast.parse(step)) if isinstance(node, ast.Name)
+        }, step
+
+
+def run_in_jupyter(cells, folder, monkeypatch):
+    """Run cells in a new kernel; give the PNGs that they showed, as a picture or inside HTML."""
+    monkeypatch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("IPYTHONDIR", str(folder / "ipython"))
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(source) for source in cells])
+    NotebookClient(notebook, kernel_name="python3", resources={"metadata": {"path": folder}}).execute()
+
+    def pictures(cell):
+        shown = [output.get("data", {}) for output in cell.outputs]
+        inside = [data.get("text/html", "").partition("base64,")[2].partition('"')[0] for data in shown]
+        return [b64decode(png) for png in (*inside, *(data.get("image/png") for data in shown)) if png]
+
+    return [pictures(cell) for cell in notebook.cells]
+
+
+def test_a_downloaded_chapter_can_be_edited_added_to_and_run_twice(tmp_path, monkeypatch):
+    name = "validation-method"
+    study = Study(id="chapter", notebook=name, title="A chapter", parameters=SMALLEST[name])
+    [run] = run_studies(ROOT, {"chapter": study}, quick=False, require_all=True).values()
+    study_page(run, tmp_path / "page", quick=False)
+
+    cells = []
+    for cell in code_cells(nbformat.read(tmp_path / "page" / "chapter.ipynb", 4)):
+        if tagged(cell, "parameters"):
+            cells += [cell.source.replace("n_pilots: int = 2  #", "n_pilots: int = max(1, 3)  #")]
+            cells += ["import math\nmine: float = math.sqrt(2)\nprint(mine)"]
+        else:
+            cells += [cell.source, cell.source]
+    shown = run_in_jupyter(cells, tmp_path, monkeypatch)
+
+    out = tmp_path / "results" / name
+    edited = load_results(out)
+    assert edited.parameters == run.results.parameters | {"n_pilots": 3}
+    assert edited.values != run.results.values
+    assert len(edited.sentences) == len(run.results.sentences)
+    # A cell's second output replaces its first.
+    on_screen = [png for pictures in dict(zip(cells, shown, strict=True)).values() for png in pictures]
+    assert on_screen and sorted(on_screen) == sorted(path.read_bytes() for path in out.glob("figures/*.png"))
+
+
+def test_a_plot_shows_once_with_or_without_pyplot(tmp_path, monkeypatch):
+    keep = "report.figure(plot, 'plot', caption='A line.', alt='A line.')"
+    draw = "plot = styled(lambda: new_figure(2).subplots().plot([1, 2])[0].figure)()"
+    cells = [
+        ("from markercheck.plots.style import new_figure, styled", 0),
+        (f"{draw}\nplot", 1),
+        ("from markercheck.compendium.report import Report\nreport = Report('mine', globals())", 0),
+        *[(keep, 0), (keep, 0)],
+        (f"plot.axes[0].set_title('Changed')\n{keep}", 1),
+        *[(draw, 0), (keep, 1), (keep, 1)],
+        ("%matplotlib inline\nimport matplotlib.pyplot", 0),
+        *[(f"{draw}\nplot", 1), (keep, 0)],
+    ]
+    shown = run_in_jupyter([source for source, _ in cells], tmp_path, monkeypatch)
+    assert [len(pictures) for pictures in shown] == [count for _, count in cells]
+    assert shown[1] == shown[7] == shown[10] != shown[5]
