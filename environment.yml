@@ -12,7 +12,7 @@ dependencies:
   - lazy-loader>=0.4
   - lifelines>=0.30.3
   - matplotlib-base>=3.9
-  - numba>=0.61
+  - numba>=0.68,<0.69
   - numpy>=2
   - pandas>=2.2
   - papermill>=2.6

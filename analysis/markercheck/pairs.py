@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ._kernels.likelihood import new_risk_sets
 from ._kernels.pairs import count_pairs, new_tally
 from .errors import InputError
+from .risk_sets import new_risk_sets
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import markercheck as mc
-from markercheck._kernels.shuffles import permute
+from markercheck._kernels.shuffles import draw_sources
 from markercheck.shuffle.schemes import new_deck
 from markercheck.survival.problem import prepare
 
@@ -21,7 +21,7 @@ def test_every_permutation_is_equally_likely_and_neighbours_are_unrelated(make_c
     deck = new_deck(prepare(three, "breslow"), "all", "rows", 0)
     out, drawn = np.zeros(3, np.int64), []
     for index in range(7200):
-        permute(deck, index, 0, out)
+        draw_sources(deck, index, 0, out)
         drawn.append(tuple(out))
     counts = Counter(zip(drawn[::2], drawn[1::2], strict=True))
     assert len(counts) == 36

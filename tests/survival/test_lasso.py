@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy import optimize
 
 import markercheck as mc
 
@@ -30,6 +32,56 @@ def test_chosen_model_meets_the_optimality_conditions(make_cohort, seed, markers
     slopes = slow_slopes(cohort, beta)
     assert np.abs(slopes - bound * np.sign(beta))[beta != 0].max(initial=0) < 1e-4
     assert (np.abs(slopes) <= bound + 1e-4).all()
+
+
+def slow_likelihood(beta, x, time, event):
+    """The Breslow log partial likelihood and its slope."""
+    at_risk = (time[event, None] <= time) * np.exp(x @ beta)
+    totals = at_risk.sum(axis=1)
+    return (x[event] @ beta - np.log(totals)).sum(), (x[event] - at_risk @ x / totals[:, None]).sum(axis=0)
+
+
+def slow_lasso(penalties, *patients):
+    """Hand the LASSO to a general optimiser, with each coefficient as a difference of two positive parts."""
+
+    def loss(parts):
+        value, slope = slow_likelihood(np.subtract(*np.split(parts, 2)), *patients)
+        return np.tile(penalties, 2) @ parts - value, np.concatenate([penalties - slope, penalties + slope])
+
+    start = np.zeros(2 * len(penalties))
+    found = optimize.minimize(loss, start, jac=True, bounds=optimize.Bounds(0), tol=1e-12)
+    return np.subtract(*np.split(found.x, 2))
+
+
+@pytest.mark.parametrize(("n_folds", "unpenalised"), [(11, ()), (12, ()), (20, "clinical"), (60, ())])
+def test_any_number_of_folds_gives_the_profile_of_one_fit_at_a_time(make_cohort, n_folds, unpenalised):
+    cohort, folds = make_cohort(60, 8, signal=1), np.arange(60) % n_folds
+    chosen = mc.lasso_select(cohort, unpenalised=unpenalised, folds=folds)
+    matrix, penalised = cohort.design.matrix, ~cohort.column_mask(unpenalised)
+    everyone = (matrix - matrix.mean(axis=0)) / matrix.std(axis=0), cohort.time, cohort.event
+    best = chosen.profile.cv_likelihood.idxmax()
+    assert 0 < best < len(chosen.profile) - 1
+    for step in chosen.profile.iloc[[0, best, -1]].itertuples():
+        expected = 0
+        for fold in range(n_folds):
+            training = [values[folds != fold] for values in everyone]
+            beta = slow_lasso(step.penalty * penalised, *training)
+            expected += slow_likelihood(beta, *everyone)[0] - slow_likelihood(beta, *training)[0]
+        assert step.cv_likelihood == pytest.approx(expected, abs=0.01 if n_folds > 11 else 0.2)
+        assert step.n_selected == np.count_nonzero(slow_lasso(step.penalty * penalised, *everyone)[penalised])
+    assert chosen.penalty == chosen.profile.penalty[best]
+    expected = slow_lasso(chosen.penalty * penalised, *everyone) / matrix.std(axis=0)
+    assert_allclose(chosen.coefficients, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("ties", ["breslow", "efron"])
+def test_leave_one_out_is_the_same_however_the_folds_are_dealt(make_cohort, ties):
+    cohort = make_cohort(60, 100, signal=1.5, strata=2)
+    cohort = replace(cohort, time=np.ceil(10 * cohort.time / cohort.time.mean()))
+    one, other = (mc.lasso_select(cohort, folds=60, ties=ties, rng=rng) for rng in (0, 1))
+    assert_allclose(one.profile.cv_likelihood, other.profile.cv_likelihood, atol=0.01)
+    assert_allclose(one.coefficients, other.coefficients, atol=1e-6)
+    assert mc.lasso_select(cohort.select("clinical"), unpenalised="clinical", folds=60).penalty == 0
 
 
 def test_no_penalty_is_the_plain_fit(make_cohort):
@@ -75,7 +127,8 @@ def test_constant_and_duplicated_markers_do_no_harm(make_cohort):
 
 
 @pytest.mark.parametrize(
-    "options", [{"penalty": -1}, {"penalty": "5"}, {"folds": 1}, {"folds": [0, 1]}, {"rng": -1}]
+    "options",
+    [{"penalty": -1}, {"penalty": "5"}, {"folds": 1}, {"folds": 121}, {"folds": [0, 1]}, {"rng": -1}],
 )
 def test_bad_settings_are_refused(make_cohort, options):
     with pytest.raises(mc.InputError, match="must be"):

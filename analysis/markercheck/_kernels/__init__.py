@@ -1,5 +1,59 @@
-"""The compiled loops. They allocate nothing: callers pass in arrays made once, by the `new_*` functions.
+"""Every compiled loop of the package. Numba compiles them on first use, which takes about a minute.
 
-Throughout, patients are sorted by stratum and then by falling time, so a risk set is a prefix of its
-stratum, and a design `x` has shape (columns, patients).
+A shuffle test fits one small Cox model 10,000 times, and with the LASSO some 200 models for each of
+those. Libraries spend longer setting such a fit up than doing it, so the whole loop is compiled.
+Nothing here knows a cohort, a name or a unit: `survival/problem.py` translates in both directions.
+
+The data
+--------
+- A design `x` is a contiguous float array of shape (columns, patients), standardised.
+- Patients are sorted by stratum and then by falling time. A risk set is therefore a prefix of its
+  stratum, and a sum over it is a running total. `RiskSets` holds the positions.
+- A patient is held out by a weight of 0.0, and never removed, so all folds share one design.
+- Kernels allocate nothing. Their arrays travel in named tuples (`State`, `Solver`, `Path`), which the
+  `new_*` functions make. A thread needs its own, and may share whatever is only read.
+- Kernels check no bounds and raise no errors: a wrong shape or type corrupts memory in silence.
+  A fit's trouble comes back as a code, such as `DIVERGED`, for Python to put into words.
+
+Lanes
+-----
+An array of shape (rows, WIDTH) holds twelve models side by side, one in each lane. `load(array, i)`
+reads a row as one `Lanes` value, on which arithmetic runs in vector registers. From a 1-D array it reads
+a float, so the same source serves one model or twelve. The LASSO fits all patients in lane 0 and a fold
+in each of the others. With more than eleven folds, `survival/lasso.py` lets them take turns.
+
+Who calls whom
+--------------
+Each module uses only those below it. Start reading at `likelihood.log_likelihood` and `newton.maximise`.
+
+    shuffles    run_shuffles   deals the columns anew, then builds and scores a model
+    models      build          imputes, selects and fits; `validate` repeats that without each fold
+    path        search         lowers the penalty until cross-validation worsens; `select` then solves
+    descent     descend        solves the LASSO at one penalty, in all lanes
+    newton      maximise       fits one model without a penalty
+    pairs       c_index        counts concordant pairs
+    likelihood                 the partial likelihood, its residuals and its information
+    algebra                    small matrix products and Cholesky's factorisation
+    lanes                      the `Lanes` type, written as LLVM instructions
+    compiler                   the decorators and the cache
+
+The decorators
+--------------
+    @entry      Python may call it. It releases the interpreter lock, and is cached on disk.
+    @kernel     Only compiled code may call it; a call from Python crashes. It may take or give `Lanes`.
+    @inlined    A kernel that is pasted into its callers.
+    @summing    A kernel that may reorder its sums, and so be vectorised.
+    @intrinsic  In `lanes` only: it runs while Numba compiles, and gives a signature and LLVM code.
+
+Changing one
+------------
+1. Edit it. The cache is named after these sources, so all are compiled again and none is ever stale.
+2. Run `pytest tests/kernels tests/survival tests/shuffle`. The first sets `lanes` beside NumPy; the
+   others reach the kernels through public functions, and set them beside R and slow, obvious algorithms.
+3. To look inside, `print` numbers. To try a `@kernel` alone, call it from a small `numba.njit` function,
+   as `tests/kernels` does. NUMBA_DISABLE_JIT cannot work, since `lanes` has no Python version.
+4. Compare `benchmarks/` before and after. If the book calls a new entry, run it in `shuffle/warm_up.py`.
+
+`lanes` and `compiler` rest on parts of Numba that may change in any release. So pyproject.toml and
+environment.yml hold it to the locked version; raise that only once the tests above pass.
 """

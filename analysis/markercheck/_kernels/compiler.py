@@ -10,7 +10,7 @@ import numba
 from ..resources import cache_folder
 
 # Numba notices only edits to a function's own file. A folder per version of them all is never stale.
-_FILES = sorted(Path(__file__).parent.glob("*.py"))
+_FILES = sorted(Path(__file__).parent.glob("[!_]*.py"))
 _SOURCES = b"".join(path.read_bytes() for path in _FILES)
 _CONFIG: Any = numba.config
 _CACHE = Path(_CONFIG.CACHE_DIR or cache_folder("kernels")) / hashlib.sha256(_SOURCES).hexdigest()[:16]

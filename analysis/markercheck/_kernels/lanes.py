@@ -197,7 +197,7 @@ _LN2 = math.log(2)
 
 @inlined
 def exp(x: Any) -> Any:
-    """Give e**x to 1e-14 for |x| < 700. The C library's version would keep loops from being vectorised."""
+    """Give e**x to 1e-13 for |x| < 700. The C library's version would keep loops from being vectorised."""
     rounded = fma(x, 1 / _LN2, _ROUNDER)
     rest = fma(rounded - _ROUNDER, -_LN2, x)
     series = fma(rest, _TAYLOR[0], _TAYLOR[1])

@@ -47,29 +47,6 @@ class Panel(NamedTuple):
     product: Array
 
 
-def new_risk_sets(time: Array, event: Array, strata: Array | None, efron: bool) -> tuple[Array, RiskSets]:
-    """Return the order in which kernels expect the patients, and their risk sets."""
-    n = len(time)
-    codes = np.zeros(n, int) if strata is None else np.unique(strata, return_inverse=True)[1]
-    order = np.lexsort((event, -time, codes))
-    time, event, codes = time[order], event[order], codes[order]
-    starts = np.searchsorted(codes, np.arange(codes[-1] + 2))
-    changes = (time[1:] != time[:-1]) | (event[1:] != event[:-1]) | (codes[1:] != codes[:-1])
-    edges = np.flatnonzero(np.concatenate([[True], changes, [True]]))
-    rows = np.flatnonzero(event)
-    tie = np.concatenate([[0], np.cumsum(changes)])[rows]
-    outlived_by = np.zeros(n, np.int64)
-    outlived_by[rows] = edges[tie] - starts[codes[rows]]
-    last, before = edges[tie + 1] - 1, np.where(outlived_by[rows] > 0, edges[tie] - 1, n)
-    event_starts = np.searchsorted(rows, starts)
-    exposure = np.searchsorted(last, np.arange(n))
-    exposure[exposure == event_starts[codes + 1]] = len(rows)
-    exposure[rows] += efron * (len(rows) + 1)
-    return order, RiskSets(
-        starts, event_starts, event.astype(float), outlived_by, exposure, rows, last, before, efron
-    )
-
-
 def new_state(sets: RiskSets, wide: bool = False) -> State:
     """Make the arrays for one model, or for WIDTH of them."""
     n, events = len(sets.event), len(sets.rows)
@@ -175,11 +152,8 @@ def set_information(x: Array, sets: RiskSets, state: State, panel: Panel, out: A
             store(panel.values, i, gather(columns, i) * load(state.ratio, i))
         _sum_over_patients(sets, panel.values, panel.values)
         for k in range(len(sets.rows)):
-            store(
-                panel.by_event,
-                k,
-                _at_risk(sets, state.tie_share, panel.values, k) * load(state.hazard, k) ** 2,
-            )
+            at_risk = _at_risk(sets, state.tie_share, panel.values, k)
+            store(panel.by_event, k, at_risk * load(state.hazard, k) ** 2)
         _sum_over_events(sets, state.tie_share, panel.by_event, panel.by_event)
         for i in range(n):
             slot = load(sets.exposure, i)

@@ -12,7 +12,6 @@ from .lanes import WIDTH, load, new_lanes, store
 from .likelihood import RiskSets, State, log_likelihood, new_state, share_ties
 from .newton import FLAT, Solver, refit
 
-MAX_FOLDS = WIDTH - 1
 RATIO = 0.86  # Each penalty over the one before.
 STEPS = 77  # Enough to go down by a factor of 100,000.
 
@@ -27,10 +26,10 @@ class Path(NamedTuple):
     """A LASSO problem and its working arrays."""
 
     penalised: Array  # By column.
-    fold: Array  # By patient: the lane that holds them out.
+    fold: Array  # By patient: the lane that holds them out, or -1 for none.
     profile: Array  # By step: the penalty, the cross-validated likelihood and the columns selected.
     lead: Array  # One model's coefficients, in the working set's order.
-    held_out: Array  # One row: each fold's term of the cross-validated likelihood.
+    held_out: Array  # Two rows: each fold's term of the cross-validated likelihood; its first likelihood.
     work: Descent
     everyone: State  # Each lane's model applied to all patients.
 
@@ -40,7 +39,7 @@ def new_path(sets: RiskSets, penalised: Array, fold: Array) -> Path:
     room = min(len(penalised), min(max(4 * len(fold), 1000), 4000) + int((~penalised).sum()))
     work = new_descent(sets, len(penalised), room)
     everyone = new_state(sets, wide=True)._replace(risk=work.state.risk)
-    return Path(penalised, fold + 1, np.zeros((STEPS, 3)), np.zeros(room), new_lanes(1), work, everyone)
+    return Path(penalised, fold + 1, np.zeros((STEPS, 3)), np.zeros(room), new_lanes(2), work, everyone)
 
 
 @kernel
@@ -72,7 +71,8 @@ def _fit_unpenalised(x: Array, sets: RiskSets, solver: Solver, path: Path, with_
     copy(weight, path.everyone.weight)
     copy(weight, work.state.weight)
     for i in range(n if with_folds else 0):
-        work.state.weight[i, path.fold[i]] = 0.0
+        if path.fold[i] > 0:
+            work.state.weight[i, path.fold[i]] = 0.0
     share_ties(sets, path.everyone)
     fill(path.lead, 0.0)
     refit(work.x[:size], path.lead[:size], sets, solver, False)
@@ -129,6 +129,30 @@ def _bar_duplicates(sets: RiskSets, solver: Solver, work: Descent, size: int) ->
 
 
 @entry
+def is_past_best(x: Array, sets: RiskSets, solver: Solver, path: Path, best: int, last: int) -> bool:
+    """Say whether the profile, filled down to step `last`, has clearly left its best step behind."""
+    profile, candidates = path.profile, path.penalised.sum()
+    fall, waited = profile[best, 1] - profile[last, 1], last >= best + PATIENCE
+    if waited and profile[last, 2] == candidates and profile[last, 1] < profile[last - 1, 1]:
+        return True  # With no column left to enter, a profile that is falling keeps falling.
+    if fall > (MARGIN if waited else 2 * MARGIN):
+        hope = _expected_unpenalised(x, sets, solver, path) - candidates - path.held_out[1, 0]
+        return hope < profile[best, 1] - profile[0, 1] - MARGIN / 3
+    return False
+
+
+@entry
+def take_turn(
+    x: Array, penalty: float, tolerance: float, sets: RiskSets, solver: Solver, path: Path, size: int
+) -> tuple[int, bool]:
+    """Solve from weights and coefficients set by hand, and fill `held_out`; give the size and success."""
+    _resume(x, sets, path.work, size)
+    size, value, settled = descend(x, penalty, tolerance, sets, solver, path.work, size)
+    store(path.held_out, 0, log_likelihood(sets, path.everyone) - value)
+    return size, settled
+
+
+@entry
 def search(x: Array, sets: RiskSets, solver: Solver, path: Path) -> tuple[int, int, int, bool]:
     """Fill the profile down to clearly past its best step, whose coefficients are left in `lead`.
 
@@ -136,9 +160,8 @@ def search(x: Array, sets: RiskSets, solver: Solver, path: Path) -> tuple[int, i
     """
     work, profile = path.work, path.profile
     size = _fit_unpenalised(x, sets, solver, path, True)
-    candidates, value = len(x) - size, _resume(x, sets, work, size)
-    store(path.held_out, 0, value)
-    start = path.held_out[0, 0]
+    value = _resume(x, sets, work, size)
+    store(path.held_out, 1, value)
     penalty, best, step, settled = _largest_penalty(path), 0, 0, True
     while True:
         store(path.held_out, 0, log_likelihood(sets, path.everyone) - value)
@@ -152,15 +175,8 @@ def search(x: Array, sets: RiskSets, solver: Solver, path: Path) -> tuple[int, i
             for j in range(size):
                 path.lead[j] = work.beta[j, 0]
         step += 1
-        if step == STEPS or penalty == 0:
+        if step == len(profile) or penalty == 0 or is_past_best(x, sets, solver, path, best, step - 1):
             break
-        fall, waited = profile[best, 1] - profile[step - 1, 1], step > best + PATIENCE
-        if waited and profile[step - 1, 2] == candidates and profile[step - 1, 1] < profile[step - 2, 1]:
-            break  # With no column left to enter, a profile that is falling keeps falling.
-        if fall > (MARGIN if waited else 2 * MARGIN):
-            hope = _expected_unpenalised(x, sets, solver, path) - candidates - start
-            if hope < profile[best, 1] - profile[0, 1] - MARGIN / 3:
-                break
         penalty *= RATIO
         size, value, settled = descend(x, penalty, _SCORING, sets, solver, work, size)
         if not settled:

@@ -47,8 +47,8 @@ def _mix(bits: np.uint64) -> np.uint64:
 
 
 @entry
-def permute(deck: Deck, index: int, group: int, out: Array) -> None:
-    """Draw a uniform permutation within strata that depends only on the seed, the index and the group."""
+def draw_sources(deck: Deck, index: int, group: int, out: Array) -> None:
+    """Draw whose values each row gets: evenly within strata, and from the seed, index and group alone."""
     counter = _mix(_mix(_mix(np.uint64(deck.seed) + _GOLDEN) + np.uint64(index)) + np.uint64(group))
     for row in range(len(out)):
         out[row] = row
@@ -63,10 +63,10 @@ def permute(deck: Deck, index: int, group: int, out: Array) -> None:
 
 @entry
 def deal(deck: Deck, index: int, source: Array, design: Array) -> None:
-    """Write one shuffle into the design. `source` is room for a permutation."""
+    """Write one shuffle into the design. `source` is room for `draw_sources`."""
     for k in range(len(deck.columns)):
         if k == 0 or deck.groups[k] != deck.groups[k - 1]:
-            permute(deck, index, deck.groups[k], source)
+            draw_sources(deck, index, deck.groups[k], source)
         values, column = deck.moving[k], design[deck.columns[k]]
         for i in range(len(source)):
             store(column, i, load(values, load(source, i)))
@@ -79,7 +79,7 @@ def deal(deck: Deck, index: int, source: Array, design: Array) -> None:
 def deal_back(deck: Deck, first: int, group: int, rows: Array, source: Array, out: Array) -> None:
     """Move `rows` to meet the columns as `deal` would move those; `out` is by row, shuffle and patient."""
     for k in range(out.shape[1]):
-        permute(deck, first + k, group, source)
+        draw_sources(deck, first + k, group, source)
         for row in range(len(rows)):
             values, moved = rows[row], out[row, k]
             for i in range(len(source)):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from .._kernels.shuffles import Deck, deal, permute
+from .._kernels.shuffles import Deck, deal, draw_sources
 from ..cohort import Cohort, Variables
 from ..errors import InputError, check_choice, check_count
 from ..parallel import Seed, as_seed, single_threaded
@@ -84,7 +84,7 @@ def draw_cohort(problem: Problem, deck: Deck, index: int) -> Cohort:
         )
     pieces = []
     for group in np.unique(deck.groups):
-        permute(deck, index, group, source)
+        draw_sources(deck, index, group, source)
         names = pd.unique(design.variables[deck.columns[deck.groups == group]])
         pieces.append(
             cohort.data[names].iloc[problem.unsorted(problem.order[source])].set_axis(cohort.data.index)

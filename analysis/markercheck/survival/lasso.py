@@ -8,7 +8,20 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .._kernels.path import MARGIN, MAX_FOLDS, PATIENCE, new_path, select
+from .._kernels.lanes import WIDTH
+from .._kernels.models import Model
+from .._kernels.path import (
+    MARGIN,
+    PATIENCE,
+    RATIO,
+    STEPS,
+    Path,
+    is_past_best,
+    new_path,
+    search,
+    select,
+    take_turn,
+)
 from ..cohort import Cohort, Variables
 from ..display import Shown
 from ..errors import InputError, check_count
@@ -16,6 +29,8 @@ from ..parallel import Seed, as_seed
 from .problem import Problem, check_fittable, prepare, read_folds
 
 FOLDS = 10
+_FOLDS_AT_ONCE = WIDTH - 1
+_TOLERANCE = 1e-7  # Of each fit among more folds than that. Their errors add up, so it is tighter than usual.
 _PENALTY_STREAM = (1,)
 
 
@@ -74,11 +89,9 @@ def penalty_folds(problem: Problem, seed: int, folds: int | ArrayLike = FOLDS) -
     """Give the folds that choose the penalty, in the kernels' order."""
     n = len(problem.order)
     if np.ndim(folds) == 0:
-        check_count("folds", folds, 2, MAX_FOLDS)
+        check_count("folds", folds, 2, max(n, _FOLDS_AT_ONCE))
         return problem.cohort.observed.folds(int(folds), seed, _PENALTY_STREAM)[problem.order]  # type: ignore[arg-type]
-    labels = read_folds(folds, n)
-    check_count("The number of folds", labels.max() + 1, 2, MAX_FOLDS)
-    return labels[problem.order]
+    return read_folds(folds, n)[problem.order]
 
 
 def lasso_select(
@@ -104,7 +117,7 @@ def lasso_select(
     unpenalised : "clinical" or list of str
         Variables that always stay in the model.
     folds : int or array-like of shape (patients,)
-        From 2 to 11 folds, or each patient's fold.
+        The number of folds, up to one for each patient, or each patient's fold.
     ties : {"breslow", "efron"}
     rng : int or Generator
         Draws the folds.
@@ -114,10 +127,15 @@ def lasso_select(
     problem = prepare(cohort, ties)
     penalised = penalised_columns(problem, "all" if penalty == 0 else unpenalised)
     problem = problem.untangled(penalised)
-    path = new_path(problem.sets, penalised, penalty_folds(problem, as_seed(rng), folds))
+    fold = penalty_folds(problem, as_seed(rng), folds)
+    path = new_path(problem.sets, penalised, fold)
     model = problem.new_model(path)
     wanted = np.nan if penalty is None else float(penalty)
-    best, steps, settled = select(model.x, wanted, problem.sets, model.solver, path, model.beta)
+    if penalty is None and fold.max() >= _FOLDS_AT_ONCE:
+        best, steps, settled = _search_in_turns(model, path, fold)
+        settled &= select(model.x, path.profile[best, 0], problem.sets, model.solver, path, model.beta)[2]
+    else:
+        best, steps, settled = select(model.x, wanted, problem.sets, model.solver, path, model.beta)
     if penalty is not None and not settled:
         raise InputError(
             f"The fit does not settle at penalty {penalty:g}, which is too small for so many columns."
@@ -139,3 +157,37 @@ def lasso_select(
         at_edge,
         note,
     )
+
+
+def _search_in_turns(model: Model, path: Path, fold: np.ndarray) -> tuple[int, int, bool]:
+    """Do as `search` does, for more folds than there are lanes: at each penalty they take turns in them.
+
+    Gives the best step, the steps taken and whether every solve succeeded.
+    """
+    x, sets, solver, work, profile = model.x, model.sets, model.solver, path.work, path.profile
+    turn_of, lane_of = fold // _FOLDS_AT_ONCE, fold % _FOLDS_AT_ONCE + 1
+    # A search with room for one step fits the unpenalised columns, and finds where the path must start.
+    firsts, coefficients = np.zeros((turn_of.max() + 1, 1, 3)), []
+    for turn, first in enumerate(firsts):
+        path.fold[:] = np.where(turn_of == turn, lane_of, -1)
+        size = search(x, sets, solver, path._replace(profile=first))[2]
+        coefficients.append(work.beta[:size].copy())
+    profile[0, :2] = firsts[:, 0, 0].max(), firsts[:, 0, 1].sum()
+
+    best = 0
+    for step in range(1, STEPS):
+        if profile[0, 0] == 0 or is_past_best(x, sets, solver, path, best, step - 1):
+            return best, step, True
+        profile[step, 0] = profile[step - 1, 0] * RATIO
+        for turn, beta in enumerate(coefficients):
+            work.state.weight[:] = np.where(turn_of == turn, lane_of, -1)[:, None] != np.arange(WIDTH)
+            work.beta[: len(beta)], work.beta[len(beta) : size] = beta, 0
+            size, settled = take_turn(x, profile[step, 0], _TOLERANCE, sets, solver, path, size)
+            if not settled:
+                return best, step, False
+            coefficients[turn] = work.beta[:size].copy()
+            profile[step, 1] += path.held_out[0, 1:].sum()
+        profile[step, 2] = np.count_nonzero(work.beta[:size, 0] * path.penalised[work.members[:size]])
+        if profile[step, 1] > profile[best, 1] + 1e-9:
+            best = step
+    return best, STEPS, True

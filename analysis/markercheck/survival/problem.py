@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._kernels.algebra import factorise
-from .._kernels.likelihood import RiskSets, new_risk_sets
+from .._kernels.likelihood import RiskSets
 from .._kernels.models import Folds, Model, impute
 from .._kernels.newton import FLAT, evaluate, new_solver
 from .._kernels.pairs import new_tally
 from .._kernels.path import Path
 from ..cohort import Cohort
 from ..errors import InputError, check_choice, name_some
+from ..risk_sets import new_risk_sets
 from ..standardising import mean_and_sd
 
 TIES = ("breslow", "efron")
