@@ -46,6 +46,8 @@ from .shuffle.test import shuffle_test as shuffle_test
 from .simulation.cohorts import simulate_cohort as simulate_cohort
 from .simulation.cohorts import simulate_table as simulate_table
 from .simulation.planning import plan_study as plan_study
+from .simulation.rates import Simulation as Simulation
+from .simulation.real_records import real_records as real_records
 from .simulation.runs import simulate_tests as simulate_tests
 from .survival.cox import CoxFit as CoxFit
 from .survival.cox import fit_cox as fit_cox

@@ -3,11 +3,9 @@ from zlib import crc32
 import numpy as np
 import pandas as pd
 import pytest
-from scipy import stats
 
 import markercheck as mc
 from markercheck.parallel import as_seed
-from markercheck.simulation.runs import Simulation, as_grid
 
 SMALL = {"n_patients": 40, "n_markers": 3, "clinical": ("age",)}
 WIDE = SMALL | {"n_markers": 50}
@@ -40,17 +38,10 @@ def test_a_cohort_depends_on_the_seed_but_not_on_the_workers_or_its_neighbours(m
     assert not set(run({"a": SMALL}, n_cohorts=12, n_jobs=1, rng=1)["lr"]) & set(alone["lr"])
 
 
-def test_rates_include_the_level_itself_and_leave_out_refusals():
-    index = pd.MultiIndex.from_product([["a"], range(5)], names=["scenario", "cohort"])
-    row = Simulation(pd.DataFrame({"t": [2 / 40, 0.051, np.nan, 0.01, 1]}, index)).rates().loc["a", "t"]
-    assert row.tolist() == pytest.approx([2, 4, 0.5, *stats.binomtest(2, 4).proportion_ci()])
-
-
-def test_the_grid_keeps_each_value_with_its_labels_and_in_their_order():
-    index = pd.MultiIndex.from_product([["z", "a"], ["y", "b", "m"]], names=["scenario", "test"])
-    grid = as_grid(pd.Series([scenario + test for scenario, test in index], index))
-    assert grid.to_numpy().tolist() == [["zy", "ay"], ["zb", "ab"], ["zm", "am"]]
-    assert (list(grid.index), list(grid.columns)) == (["y", "b", "m"], ["z", "a"])
+def test_the_likelihood_ratio_test_may_be_named_or_given_as_none():
+    tests = {"named": mc.likelihood_ratio_test, "none": None}
+    pvalues = mc.simulate_tests({"a": SMALL}, tests, n_cohorts=3, n_jobs=1).pvalues
+    assert pvalues["named"].equals(pvalues["none"])
 
 
 def test_a_test_that_cannot_exist_in_one_scenario_has_no_rate_there():

@@ -1,18 +1,17 @@
 """Figures of the simulation studies: false positives, power and the size of a study."""
 
-from itertools import product
+from itertools import cycle
+from textwrap import fill
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
-from scipy import special
+from scipy import stats
 
-from ..shuffle.schemes import SCHEMES
-from ..simulation.calibration import SELECTIONS
 from ..simulation.planning import Plan
-from ..simulation.runs import LEVEL, PAPER, PRIMARY, Simulation
+from ..simulation.rates import LEVEL, Simulation
 from .style import BLUE, GREEN, GREY, INK, ORANGE, PALE, RED, SKY, new_figure, styled
 
 
@@ -24,32 +23,37 @@ def _dots(
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
 
 
+def _families(tests: pd.Index) -> dict[str, dict[str, str]]:
+    """Group tests named ``family, scheme`` by family, and key them by scheme. Any other stands alone."""
+    families: dict[str, dict[str, str]] = {}
+    for test in tests:
+        family, _, scheme = test.partition(", ")
+        families.setdefault(family, {})[scheme] = test
+    return families
+
+
 @styled
 def false_positives(rates: pd.DataFrame) -> Figure:
-    """Draw the rates of `judge_levels`: a panel for each kind of selection, and one for the primary test."""
-    scenarios = rates.index.unique("scenario")
+    """Draw a `Simulation`'s rates by scenario. Tests named ``family, scheme`` share their family's panel.
+
+    The panel with the highest rates has its own scale.
+    """
+    scenarios, families = rates.index.unique("scenario"), _families(rates.index.unique("test"))
     figure, rows = new_figure(4.6), np.arange(len(scenarios))
-    panels, by_test = figure.subplots(1, 4, sharey=True), rates.swaplevel()
-    for axes, selection in zip(panels, SELECTIONS, strict=False):
-        for shift, scheme, colour, marker in zip(
-            (-0.22, 0, 0.22), SCHEMES, (BLUE, ORANGE, GREEN), "osD", strict=True
-        ):
-            _dots(
-                axes,
-                by_test.loc[f"{selection}, {scheme}"],
-                rows + shift,
-                colour,
-                marker,
-                f"Shuffling {scheme}",
-            )
-    _dots(panels[3], by_test.loc[PRIMARY], rows, INK, "o")
-    for row in rows[by_test.loc["No selection, rows", "rate"].isna()]:
-        panels[0].text(0.01, row, "cannot be fitted", color=GREY, va="center", backgroundcolor="w")
-    shared = max(0.1, *(panels[k].get_xlim()[1] for k in (0, 2, 3)))
-    for axes, title in zip(panels, [*SELECTIONS, PRIMARY], strict=True):
+    panels = figure.subplots(1, len(families), sharey=True, squeeze=False)[0]
+    for axes, (family, tests) in zip(panels, families.items(), strict=True):
+        looks = cycle(zip((BLUE, ORANGE, GREEN) if len(tests) > 1 else (INK,), "osD", strict=False))
+        shifts = 0.22 * (np.arange(len(tests)) - (len(tests) - 1) / 2)
+        for (scheme, test), shift in zip(tests.items(), shifts, strict=True):
+            _dots(axes, rates.xs(test, level="test"), rows + shift, *next(looks), f"Shuffling {scheme}")
+        for row in rows[rates["rate"].xs(test, level="test").isna()]:
+            axes.text(0.01, row, "cannot be fitted", color=GREY, va="center", backgroundcolor="w")
         axes.axvline(LEVEL, color=GREY, linestyle=":", zorder=0)
-        axes.set(title=title, xlim=(0, None if axes is panels[1] else shared))
-    panels[0].set_yticks(rows, [name.replace(" than", "\nthan") for name in scenarios])
+        axes.set(title=family)
+    shared = max([0.1, *sorted(axes.get_xlim()[1] for axes in panels)[:-1]])
+    for axes in panels:
+        axes.set_xlim(0, max(shared, axes.get_xlim()[1]))
+    panels[0].set_yticks(rows, [fill(name, 19) for name in scenarios])
     panels[0].invert_yaxis()
     figure.supxlabel("Simulated cohorts with p ≤ 0.05, though the markers add nothing", size="medium")
     figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
@@ -77,19 +81,22 @@ def false_alarm_bars(rates: pd.DataFrame) -> Figure:
 
 @styled
 def pvalue_quantiles(simulation: Simulation) -> Figure:
-    """Draw a QQ plot of the calibration study's p-values for each scenario, on logarithmic axes."""
-    scenarios = simulation.pvalues.groupby("scenario", sort=False)
-    figure = new_figure(6.8)
-    panels = figure.subplots(3, 3).ravel()
+    """Draw a logarithmic QQ plot for each scenario. Tests named ``family, scheme`` share a colour."""
+    scenarios, families = (
+        simulation.pvalues.groupby("scenario", sort=False),
+        _families(simulation.pvalues.columns),
+    )
+    n_rows = (len(scenarios) + 4) // 3  # Two spare panels hold the legend.
+    figure = new_figure(0.5 + 2.1 * n_rows)
+    panels = figure.subplots(n_rows, 3).ravel()
     lines = {
-        f"{selection}, {scheme}": {"color": colour, "linestyle": dashes}
-        for (selection, colour), (scheme, dashes) in product(
-            zip(SELECTIONS, (SKY, RED, GREEN), strict=True), zip(SCHEMES, ("-", "--", ":"), strict=True)
-        )
-    } | {PRIMARY: {"color": INK}}
+        test: {"color": colour, "linestyle": dashes}
+        for tests, colour in zip(families.values(), cycle((SKY, RED, GREEN, INK, ORANGE, BLUE, GREY)))
+        for test, dashes in zip(tests.values(), cycle(("-", "--", ":")))
+    }
     for axes, (scenario, pvalues) in zip(panels, scenarios, strict=False):
         ranks = np.geomspace(0.005, 1, 60) * len(pvalues)
-        band = (special.betaincinv(ranks, len(pvalues) + 1 - ranks, end) for end in (0.025, 0.975))
+        band = stats.beta.interval(0.95, ranks, len(pvalues) + 1 - ranks)
         axes.fill_between(ranks / len(pvalues), *band, color=PALE, linewidth=0)
         for test, look in lines.items():
             # A Monte Carlo p-value takes few values, so each is drawn once, at the share that reach it.
@@ -101,25 +108,31 @@ def pvalue_quantiles(simulation: Simulation) -> Figure:
         axes.minorticks_off()
     for axes in panels[len(scenarios) :]:
         axes.set_axis_off()
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="center", bbox_to_anchor=(0.7, 0.2), ncols=2)
+    spare = 0.7, 0.6 / n_rows
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="center", bbox_to_anchor=spare, ncols=2)
     figure.supxlabel("The p-value that an exact test would have at the same rank", size="medium")
     figure.supylabel("The p-value in simulated cohorts", size="medium")
     return figure
 
 
 @styled
-def power_by_signal(rates: pd.DataFrame, target: float) -> Figure:
-    """Draw each test's power in a panel for each scenario, against `target` times the paper's test."""
-    scenarios = rates.groupby("scenario", sort=False)
-    figure = new_figure(4.6)
-    panels = figure.subplots(2, 2, sharex=True, sharey=True).ravel()
-    for axes, (scenario, panel) in zip(panels, scenarios, strict=True):
+def power_by_signal(
+    rates: pd.DataFrame,
+    target: float,
+    *,
+    reference: str = "C-index (the paper's test)",
+    ours: str = "Primary test",
+) -> Figure:
+    """Draw each test's power in a panel for each scenario, against `target` times that of `reference`."""
+    scenarios, colours = rates.groupby("scenario", sort=False), {ours: BLUE, reference: ORANGE}
+    n_rows = (len(scenarios) + 1) // 2
+    figure = new_figure(0.4 + 2.1 * n_rows)
+    panels = figure.subplots(n_rows, 2, sharex=True, sharey=True).ravel()
+    for axes, (scenario, panel) in zip(panels, scenarios, strict=False):
         panel = panel.droplevel("scenario")
         for row, test in enumerate(panel.index):
-            _dots(
-                axes, panel.loc[[test]], np.array([row]), {PRIMARY: BLUE, PAPER: ORANGE}.get(test, GREY), "o"
-            )
-        axes.axvline(target * panel["rate"][PAPER], color=ORANGE, linestyle="--", linewidth=1, zorder=0)
+            _dots(axes, panel.loc[[test]], np.array([row]), colours.get(test, GREY), "o")
+        axes.axvline(target * panel["rate"][reference], color=ORANGE, linestyle="--", linewidth=1, zorder=0)
         axes.set_yticks(range(len(panel)), panel.index)
         axes.set(title=scenario, xlim=(0, 1), ylim=(len(panel) - 0.5, -0.5))
     figure.supxlabel("Power: simulated cohorts with p ≤ 0.05", size="medium")

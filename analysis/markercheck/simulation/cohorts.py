@@ -135,19 +135,38 @@ def simulate_cohort(
 
 
 def simulate_table(
-    n_patients: int = 339, n_markers: int = 20, *, rng: int = 0, **settings: Any
+    n_patients: int = 339,
+    n_markers: int = 20,
+    *,
+    signal: float = 0.0,
+    n_informative: int = 2,
+    opposed: bool = False,
+    correlation: float = 0.3,
+    clinical_link: float = 0.0,
+    marker_shape: str = "normal",
+    clinical: Sequence[str] = CLINICAL,
+    rng: int = 0,
 ) -> pd.DataFrame:
     """Simulate a patient table with both outcomes, as a file for `read_cohort` would hold it.
 
     The columns are ``patient_id``, the variables, ``pfs_days``, ``pfs_event``, ``os_days`` and
-    ``os_event``. The settings are those of `simulate_cohort`, but for ``outcome`` and ``censoring``.
+    ``os_event``. The parameters are those of `simulate_cohort`.
     """
-    if {"outcome", "censoring"} & set(settings):
-        raise InputError(
-            "The table holds both outcomes under one follow-up: leave out outcome and censoring."
-        )
     cohorts = {
-        key: simulate_cohort(n_patients, n_markers, outcome=key, rng=rng, **settings) for key in OUTCOMES
+        key: simulate_cohort(
+            n_patients,
+            n_markers,
+            outcome=key,
+            signal=signal,
+            n_informative=n_informative,
+            opposed=opposed,
+            correlation=correlation,
+            clinical_link=clinical_link,
+            marker_shape=marker_shape,
+            clinical=clinical,
+            rng=rng,
+        )
+        for key in OUTCOMES
     }
     table = cohorts["pfs"].data.reset_index(drop=True).copy()
     table.insert(0, "patient_id", [f"simulated-{number:03d}" for number in range(1, n_patients + 1)])

@@ -11,9 +11,10 @@ from scipy import optimize, special
 from ..display import Shown
 from ..errors import InputError, check_count
 from ..parallel import Seed, as_seed
+from ..shuffle.primary import primary_test
 from ..survival.cox import fit_cox
 from .cohorts import simulate_cohort
-from .runs import PRIMARY, TESTS, Settings, simulate_tests
+from .runs import Settings, simulate_tests
 
 _POPULATION = 50_000
 _STRONGEST = 2.0  # As a log hazard ratio per standard deviation.
@@ -53,8 +54,11 @@ def plan_study(
     *,
     design: Settings | None = None,
     power: float = 0.8,
+    n_cohorts: int = 1000,
+    n_shuffles: int = 99,
     rng: Seed = 0,
-    **options: Any,
+    n_jobs: int = -1,
+    scheduler: str | None = None,
 ) -> Plan:
     """Find by simulation how many patients the primary test needs.
 
@@ -67,22 +71,32 @@ def plan_study(
     design : dict, optional
         Options of `simulate_cohort` other than `n_patients`, `signal` and `rng`.
     power : float
-    rng, **options
-        ``n_cohorts``, ``n_shuffles``, ``n_jobs`` and ``scheduler``, as for `simulate_tests`.
+    n_cohorts, n_shuffles, rng, n_jobs, scheduler
+        As for `simulate_tests`.
     """
-    gains, sizes, design, seed = sorted(set(gains)), sorted(set(sizes)), dict(design or {}), as_seed(rng)
+    gains, sizes, seed = sorted(set(gains)), sorted(set(sizes)), as_seed(rng)
+    settings: dict[str, Any] = dict(design or {})
     if not (gains and len(sizes) > 1 and 0.05 < power < 1):
         raise InputError("Give at least one gain, at least two sizes, and a power between 0.05 and 1.")
     # Markers without an effect do not change the true gain, so the large cohort goes without them.
-    informative = design.get("n_informative", 2)
-    check_count("n_informative", informative, 1, design.get("n_markers", 20))
-    needed = pd.DataFrame([_effect(gain, design | {"n_markers": informative}, seed) for gain in gains], gains)
+    informative = settings.get("n_informative", 2)
+    check_count("n_informative", informative, 1, settings.get("n_markers", 20))
+    population = settings | {"n_markers": informative}
+    needed = pd.DataFrame([_effect(gain, population, seed) for gain in gains], gains)
     scenarios = {
-        f"{gain} in {size}": design | {"n_patients": size, "signal": np.log(needed["hazard_ratio"][gain])}
+        f"{gain} in {size}": settings | {"n_patients": size, "signal": np.log(needed["hazard_ratio"][gain])}
         for gain in gains
         for size in sizes
     }
-    curves = simulate_tests(scenarios, {PRIMARY: TESTS[PRIMARY]}, rng=seed, **options).rates()
+    curves = simulate_tests(
+        scenarios,
+        {"Primary test": primary_test},
+        n_cohorts=n_cohorts,
+        n_shuffles=n_shuffles,
+        rng=seed,
+        n_jobs=n_jobs,
+        scheduler=scheduler,
+    ).rates()
     curves.index = pd.MultiIndex.from_product([gains, sizes], names=["gain", "patients"])
     for name, column in {"patients": "rate", "fewest": "upper", "most": "lower"}.items():
         needed[name] = [size_for_power(curves.loc[gain, column], power) for gain in gains]
@@ -102,7 +116,7 @@ def size_for_power(curve: pd.Series, power: float) -> float:
     return float(np.ceil(np.interp(special.ndtri(power), probits, np.sqrt(around.index)) ** 2))
 
 
-def _effect(gain: float, design: Settings, seed: int) -> dict[str, float]:
+def _effect(gain: float, design: dict[str, Any], seed: int) -> dict[str, float]:
     """Find the hazard ratio that gives this gain in a cohort so large that overfitting is negligible."""
 
     def measure(signal: float) -> tuple[float, float, float]:

@@ -1,76 +1,25 @@
-"""Runs tests on many simulated cohorts, and counts how often each is significant."""
+"""Runs tests on many simulated cohorts."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
 from zlib import crc32
 
 import numpy as np
 import pandas as pd
 
 from ..cohort import Cohort
-from ..display import Shown
 from ..errors import InputError, check_count
-from ..expression.metrics import LEVEL, exact_interval
 from ..parallel import Seed, as_seed, run_tasks
-from ..shuffle.primary import primary_test
-from ..shuffle.test import ShuffleTest, shuffle_test
+from ..shuffle.test import shuffle_test
 from ..survival.cox import likelihood_ratio_test
 from .cohorts import simulate_cohort
+from .rates import LEVEL, Simulation
 
-Settings = Mapping[str, Any]
-# Options of shuffle_test, a function like primary_test, or None for the likelihood-ratio test.
-Test = Settings | Callable[..., ShuffleTest] | None
+Settings = Mapping[str, object]
 Scenario = Settings | Callable[..., Cohort]
+Test = Settings | Callable[..., object] | None
 
-PRIMARY, PAPER, CLASSICAL = "Primary test", "C-index (the paper's test)", "Classical likelihood ratio"
-TESTS: dict[str, Test] = {
-    PAPER: {"scheme": "columns"},
-    "Likelihood": {"scheme": "residuals", "statistic": "likelihood"},
-    "Cross-validated likelihood": {"scheme": "residuals", "statistic": "cv-likelihood"},
-    CLASSICAL: None,
-    "Global score": {"scheme": "residuals", "statistic": "score"},
-    PRIMARY: primary_test,
-}
 _COHORTS_PER_TASK = 20
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Simulation(Shown):
-    """What some tests made of simulated cohorts.
-
-    Attributes
-    ----------
-    pvalues : DataFrame
-        A row for each scenario and cohort, and a column for each test. NaN where the test refused
-        the cohort, as a fit without selection refuses more columns than events.
-    """
-
-    pvalues: pd.DataFrame
-
-    def rates(self, level: float = LEVEL) -> pd.DataFrame:
-        """Count p-values at or below `level`, by scenario and test, with exact 95% intervals."""
-        rows = {}
-        for scenario, pvalues in self.pvalues.groupby("scenario", sort=False):
-            for test, column in pvalues.items():
-                hits, total = int((column <= level).sum()), int(column.count())
-                estimate = (hits / total, *exact_interval(hits, total)) if total else (np.nan,) * 3
-                rows[scenario, test] = hits, total, *estimate
-        index = pd.MultiIndex.from_tuples(rows, names=["scenario", "test"])
-        return pd.DataFrame(rows.values(), index, ["significant", "cohorts", "rate", "lower", "upper"])
-
-    def _summary(self) -> str:
-        return f"The share of simulated cohorts with p ≤ {LEVEL}."
-
-    def _table(self) -> pd.DataFrame:
-        return self.rates()
-
-
-def as_grid(cells: pd.Series) -> pd.DataFrame:
-    """Lay out values indexed by scenario and test, with a row for each test, keeping the order of both."""
-    # unstack(sort=False) would be shorter, but it puts values in the wrong cells.
-    return cells.unstack("scenario").loc[cells.index.unique("test"), cells.index.unique("scenario")]
 
 
 def simulate_tests(
@@ -91,7 +40,7 @@ def simulate_tests(
         Options of `simulate_cohort`, by name, or a function that takes `rng` and gives a cohort. A cohort
         depends only on these, the name, its number and `rng`.
     tests : dict
-        Options of `shuffle_test`, by name, or `primary_test` itself. None is the likelihood-ratio test.
+        Options of `shuffle_test`, by name, or `primary_test`, or `likelihood_ratio_test` (also as None).
     n_cohorts : int
         Cohorts in each scenario.
     n_shuffles : int
@@ -132,8 +81,7 @@ def _test_cohorts(
     rows = []
     for scenario, number in cohorts:
         generator = np.random.default_rng([seed, crc32(str(scenario).encode()), number])
-        make = scenarios[scenario]
-        cohort = make(rng=generator) if callable(make) else simulate_cohort(**make, rng=generator)
+        cohort = _as_function(scenarios[scenario], simulate_cohort)(rng=generator)
         options = {**shuffling, "rng": as_seed(generator)}
         rows.append([_pvalue(cohort, test, options) for test in tests.values()])
     return rows
@@ -141,8 +89,12 @@ def _test_cohorts(
 
 def _pvalue(cohort: Cohort, test: Test, options: Settings) -> float | InputError:
     try:
-        if test is None:
+        if test is None or test is likelihood_ratio_test:
             return likelihood_ratio_test(cohort).pvalue
-        return (test if callable(test) else partial(shuffle_test, **test))(cohort, **options).pvalue
+        return _as_function(test, shuffle_test)(cohort, **options).pvalue
     except InputError as refusal:
         return refusal.with_traceback(None)
+
+
+def _as_function(given: Settings | Callable, taking_settings: Callable) -> Callable:
+    return given if callable(given) else partial(taking_settings, **given)
