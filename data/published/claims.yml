@@ -1,6 +1,7 @@
-# The papers' quantitative claims, and the rule by which the ledger judges each (reports/claims.py).
+# The papers' quantitative claims, and the rule by which the ledger judges each (compendium/claims.py).
 # Verleyen's twelve p-values are in verleyen.csv, and Gevaert's gene sets in gevaert-table-2.csv.
-# `using` holds a rule's arguments: printed counts, or the names of values that `study` records.
+# `using` holds all that a rule reads: the paper's counts and `printed` figure, or the names of values that
+# `study` records. `claim`, `published` and `note` are only shown. The verdict finds a claim by its `id`.
 
 cohorts:
   ovarian-pfs: TCGA ovarian
@@ -61,37 +62,37 @@ gevaert_counts:
   - claim: Stage, accuracy in the independent cohort
     published: 97.96%
     rule: share
-    using: {right: 48, total: 49}
+    using: {right: 48, total: 49, printed: 97.96}
   - claim: Its 95% interval
     published: 19% to 99%
     rule: limits
-    using: {right: 48, total: 49}
+    using: {right: 48, total: 49, printed: [19, 99]}
     note: The printed interval belongs to the next row.
   - claim: The same interval, read as that of the stage I tumours alone
     published: 19% to 99%
     rule: limits
-    using: {right: 3, total: 4}
+    using: {right: 3, total: 4, printed: [19, 99]}
   - claim: Platinum, accuracy in the independent cohort, with 5 + 18 errors
     published: 51.11%
     rule: share
-    using: {right: 22, total: 45}
+    using: {right: 22, total: 45, printed: 51.11}
     note: The printed figure is the share of errors.
   - claim: Platinum, sensitivity
     published: 67%
     rule: share
-    using: {right: 10, total: 15}
+    using: {right: 10, total: 15, printed: 67}
   - claim: Its 95% interval, whose upper end is printed as 0.88%
     published: 38% to 88%
     rule: limits
-    using: {right: 10, total: 15}
+    using: {right: 10, total: 15, printed: [38, 88]}
   - claim: Platinum, specificity
     published: 40%
     rule: share
-    using: {right: 12, total: 30}
+    using: {right: 12, total: 30, printed: 40}
   - claim: Its 95% interval, whose upper end is printed as 0.59%
     published: 23% to 59%
     rule: limits
-    using: {right: 12, total: 30}
+    using: {right: 12, total: 30, printed: [23, 59]}
   - claim: The platinum model is no better than a coin
     published: not significant
     rule: binomial
@@ -99,11 +100,11 @@ gevaert_counts:
   - claim: Stage, leave-one-out accuracy in the pilot
     published: 100%
     rule: share
-    using: {right: 20, total: 20}
+    using: {right: 20, total: 20, printed: 100}
   - claim: Platinum, leave-one-out accuracy in the pilot
     published: 76.92%
     rule: share
-    using: {right: 10, total: 13}
+    using: {right: 10, total: 13, printed: 76.92}
   - claim: That pilot result, by the paper's default of a two-sided test
     published: not significant
     rule: binomial
@@ -111,31 +112,31 @@ gevaert_counts:
   - claim: Calling every tumour sensitive
     published: 66.6%
     rule: share
-    using: {right: 30, total: 45}
+    using: {right: 30, total: 45, printed: 66.6}
   - claim: The best platinum gene set, accuracy
     published: 60%
     rule: share
-    using: {right: 27, total: 45}
+    using: {right: 27, total: 45, printed: 60}
   - claim: Its sensitivity
     published: 86%
     rule: share
-    using: {right: 13, total: 15}
+    using: {right: 13, total: 15, printed: 86}
   - claim: Its specificity
     published: 47%
     rule: share
-    using: {right: 14, total: 30}
+    using: {right: 14, total: 30, printed: 47}
   - claim: Its one-sided test, against one half
     published: p = 0.12
     rule: binomial
-    using: {right: 27, total: 45}
+    using: {right: 27, total: 45, printed: 0.12}
   - claim: Gene sets that predict only the majority class
     published: "5"
-    rule: rows_of_table_2
-    using: {where: majority_class}
+    rule: sets_predicting_majority
+    using: {printed: 5}
   - claim: Gene sets that did less well for stage, of which the text then lists four
     published: "5"
-    rule: rows_of_table_2
-    using: {where: stage_accuracy < 87.75}
+    rule: sets_below
+    using: {stage_accuracy: 87.75, printed: 5}
 
 gevaert:
   - claim: Stage can be told apart in new patients
@@ -147,16 +148,17 @@ gevaert:
   - claim: Stage, accuracy in new patients
     published: 97.96%
     rule: inside
-    using: {counts: counts.accuracy}
+    using: {counts: counts.accuracy, printed: 97.96}
     study: ovarian-stage
     figure: performance
   - claim: Stage, leave-one-out accuracy in the pilot
     published: 100%
     rule: inside
-    using: {counts: leave_one_out.counts.accuracy}
+    using: {counts: leave_one_out.counts.accuracy, printed: 100}
     study: ovarian-stage
     figure: performance
   - claim: Response to platinum was not predicted in new patients
+    id: platinum
     published: 22 of 45 right
     rule: separates
     using: {expected: false}
@@ -165,19 +167,19 @@ gevaert:
   - claim: Platinum, sensitivity in new patients
     published: 67%
     rule: inside
-    using: {counts: counts.sensitivity}
+    using: {counts: counts.sensitivity, printed: 67}
     study: ovarian-platinum
     figure: performance
   - claim: Platinum, specificity in new patients
     published: 40%
     rule: inside
-    using: {counts: counts.specificity}
+    using: {counts: counts.specificity, printed: 40}
     study: ovarian-platinum
     figure: performance
   - claim: Platinum, leave-one-out accuracy in the pilot
     published: 76.92%
     rule: inside
-    using: {counts: leave_one_out.counts.accuracy}
+    using: {counts: leave_one_out.counts.accuracy, printed: 76.92}
     study: ovarian-platinum
     figure: performance
   - claim: Leave-one-out overstates the accuracy for platinum
@@ -205,6 +207,7 @@ gevaert:
   - claim: Most published gene sets predict stage with high accuracy
     published: 87.8% or more
     rule: most_sets_reach
+    using: {printed: 87.8}
     study: gene-sets
     figure: table-2-figure
   - claim: No published gene set predicts response to platinum significantly

@@ -1,16 +1,35 @@
+import re
+
+import numpy as np
 import pytest
+import yaml
 from scipy import stats
 
+import markercheck as mc
+from markercheck.compendium.claims import Claim, Status, judge
 from markercheck.compendium.results import Results, Table
-from markercheck.compendium.wording import claims
+from markercheck.compendium.wording.claims import as_markdown
+from markercheck.resources import ROOT
 
-YES, NO = claims.REPLICATED, claims.NOT_REPLICATED
+YES, NO = Status.REPLICATED, Status.NOT_REPLICATED
+
+
+def judged_by(rule, using, **results):
+    claim = Claim("", "", rule=rule, using=using, study="s", figure="f")
+    return judge(claim, Results(notebook="n", **results))
+
+
+def test_the_figure_that_a_rule_reads_is_the_one_that_the_ledger_shows():
+    listed = yaml.safe_load((ROOT / "data" / "published" / "claims.yml").read_bytes())
+    for entry in listed["gevaert_counts"] + listed["gevaert"]:
+        if printed := entry.get("using", {}).get("printed"):
+            assert re.findall(r"[\d.]+", entry["published"]) == [str(each) for each in np.ravel(printed)]
 
 
 def test_without_studies_only_the_arithmetic_is_judged_and_the_known_slips_are_found():
-    ledger = claims.ledger(lambda study: None)
-    assert set(ledger["status"]) == {claims.RECOMPUTED, claims.NOT_TESTABLE, claims.NOT_RUN}
-    recomputed = ledger[ledger["status"] == claims.RECOMPUTED]
+    ledger = mc.judge_claims({})
+    assert set(ledger["status"]) == {Status.RECOMPUTED, Status.NOT_TESTABLE, Status.NOT_RUN}
+    recomputed = ledger[ledger["status"] == Status.RECOMPUTED]
     slips = recomputed[~recomputed["agrees"].astype(bool)]
     assert list(zip(slips["published"], slips["ours"].str.split(r" \(| in ").str[0], strict=True)) == [
         ("19% to 99%", "89.1% to 99.9%"),
@@ -18,9 +37,9 @@ def test_without_studies_only_the_arithmetic_is_judged_and_the_known_slips_are_f
         ("5", "6"),
         ("5", "4"),
     ]
-    assert claims.as_markdown(ledger).count("**differs**") == 4
+    assert as_markdown(ledger).count("**differs**") == 4
     assert (ledger["ours"] == "No gene list.").sum() == 9
-    assert ledger["link"][ledger["status"] == claims.NOT_RUN].str.startswith("/studies/").all()
+    assert ledger["link"][ledger["status"] == Status.NOT_RUN].str.startswith("/studies/").all()
 
 
 SIDES = {"significant": True, "valid": "valid", "recipe": "recipe"}
@@ -30,49 +49,46 @@ SET_ROW = {"found": 3, "accuracy": 0.7, "lower": 0.6, "upper": 0.8}
 
 
 @pytest.mark.parametrize(
-    ("rule", "published", "using", "values", "status"),
+    ("rule", "using", "values", "status"),
     [
-        ("same_side", "p = 0.022", SIDES, {"valid": 0.3, "recipe": 0.01}, NO),
-        ("same_side", "p = 0.022", SIDES, {"valid": 0.05, "recipe": 0.3}, YES),
-        ("same_side", "p = 0.5", SIDES | {"significant": False}, {"valid": 0.01, "recipe": 0.3}, NO),
-        ("highest", "", {"a": "a", "b": "b.c"}, {"a": 0.6, "b": {"c": 0.5}}, YES),
-        ("highest", "", {"a": "a", "b": "b"}, {"a": 0.6, "b": 0.6}, NO),
-        ("overfitted", "combined", {"selection": "none"}, OVERFITTED, YES),
-        ("overfitted", "markers and combined", {"selection": "none"}, OVERFITTED, NO),
-        ("same_with_cross_validation", "", {}, {"p_a": 0.2, "cv_p_a": 0.9}, YES),
-        ("same_with_cross_validation", "", {}, {"p_a": 0.02, "cv_p_a": 0.9}, NO),
-        ("same_with_cross_validation", "", {}, {"p_a": 0.02}, claims.NOT_RUN),
-        ("inside", "88%", {"counts": "n"}, {"n": [10, 15]}, YES),  # The interval ends at 88.2%.
-        ("inside", "89%", {"counts": "n"}, {"n": [10, 15]}, NO),
-        ("inside", "100%", {"counts": "n"}, {"n": [15, 15]}, YES),
-        ("separates", "", {"expected": True}, {"auc": 0.7, "auc_interval": [0.49, 0.9]}, NO),
-        ("separates", "", {"expected": False}, {"auc": 0.7, "auc_interval": [0.49, 0.9]}, YES),
-        ("groups_alike", "", {}, {"further_separation": {"1": 0.02, "2": 0.5, "3": 0.5}}, YES),
-        ("groups_alike", "", {}, {"further_separation": {"1": 0.01, "2": 0.5, "3": 0.5}}, NO),
-        ("most_sets_reach", "60%", {}, {"stage": SETS | {"by_set": {"a": SET_ROW, "b": SET_ROW}}}, YES),
+        ("same_side", SIDES, {"valid": 0.3, "recipe": 0.01}, NO),
+        ("same_side", SIDES, {"valid": 0.05, "recipe": 0.3}, YES),
+        ("same_side", SIDES | {"significant": False}, {"valid": 0.01, "recipe": 0.3}, NO),
+        ("highest", {"a": "a", "b": "b.c"}, {"a": 0.6, "b": {"c": 0.5}}, YES),
+        ("highest", {"a": "a", "b": "b"}, {"a": 0.6, "b": 0.6}, NO),
+        ("overfitted", {"selection": "none", "models": ["combined"]}, OVERFITTED, YES),
+        ("overfitted", {"selection": "none", "models": ["molecular", "combined"]}, OVERFITTED, NO),
+        ("same_with_cross_validation", {}, {"p_a": 0.2, "cv_p_a": 0.9}, YES),
+        ("same_with_cross_validation", {}, {"p_a": 0.02, "cv_p_a": 0.9}, NO),
+        ("same_with_cross_validation", {}, {"p_a": 0.02}, Status.NOT_RUN),
+        ("inside", {"counts": "n", "printed": 88}, {"n": [10, 15]}, YES),  # The interval ends at 88.2%.
+        ("inside", {"counts": "n", "printed": 89}, {"n": [10, 15]}, NO),
+        ("inside", {"counts": "n", "printed": 100}, {"n": [15, 15]}, YES),
+        ("separates", {"expected": True}, {"auc": 0.7, "auc_interval": [0.49, 0.9]}, NO),
+        ("separates", {"expected": False}, {"auc": 0.7, "auc_interval": [0.49, 0.9]}, YES),
+        ("groups_alike", {}, {"further_separation": {"1": 0.02, "2": 0.5, "3": 0.5}}, YES),
+        ("groups_alike", {}, {"further_separation": {"1": 0.01, "2": 0.5, "3": 0.5}}, NO),
+        ("most_sets_reach", {"printed": 60}, {"stage": SETS | {"by_set": {"a": SET_ROW, "b": SET_ROW}}}, YES),
         (
             "most_sets_reach",
-            "60%",
-            {},
+            {"printed": 60},
             {"stage": SETS | {"by_set": {"a": SET_ROW, "b": {"accuracy": 0.5}}}},
             NO,
         ),
-        ("no_set_wins", "", {}, {"platinum": SETS | {"n_beat_chance": 1, "n_beat_majority": 0}}, NO),
-        ("no_set_wins", "", {}, {"platinum": SETS | {"n_beat_majority": 1}}, YES),
-        ("set_inside", "79%", {"task": "t", "name": "a"}, {"t": {"by_set": {"a": SET_ROW}}}, YES),
-        ("set_inside", "81%", {"task": "t", "name": "a"}, {"t": {"by_set": {"a": SET_ROW}}}, NO),
+        ("no_set_wins", {}, {"platinum": SETS | {"n_beat_chance": 1, "n_beat_majority": 0}}, NO),
+        ("no_set_wins", {}, {"platinum": SETS | {"n_beat_majority": 1}}, YES),
+        ("set_inside", {"task": "t", "name": "a", "printed": 79}, {"t": {"by_set": {"a": SET_ROW}}}, YES),
+        ("set_inside", {"task": "t", "name": "a", "printed": 81}, {"t": {"by_set": {"a": SET_ROW}}}, NO),
         (
             "set_inside",
-            "79%",
-            {"task": "t", "name": "a"},
+            {"task": "t", "name": "a", "printed": 79},
             {"t": {"by_set": {"a": {"found": 0}}}},
-            claims.NOT_TESTABLE,
+            Status.NOT_TESTABLE,
         ),
     ],
 )
-def test_the_status_follows_the_results(rule, published, using, values, status):
-    claim = {"rule": rule, "published": published, "using": using, "study": "s", "figure": "f"}
-    judged = claims.judge(claim, Results(notebook="n", values=values, figures={"f": {}}))
+def test_the_status_follows_the_results(rule, using, values, status):
+    judged = judged_by(rule, using, values=values, figures={"f": {}})
     assert (judged["status"], judged["link"]) == (status, "#s-f")
 
 
@@ -80,8 +96,9 @@ def test_a_projection_is_judged_against_what_its_margins_give_by_chance():
     # Rows of 30 and 10 against columns of 20 and 20 put half in their own class by chance.
     rows = [["a", 20, 10], ["b", 0, 10], ["not in the pilot", 50, 0]]
     table = Table(caption="", columns=["Own class", "Nearest a", "Nearest b"], rows=rows)
-    results = Results(notebook="n", values={"nearest_own_class": [30, 40]}, tables={"nearest-class": table})
-    judged = claims.judge({"rule": "scattered", "published": "", "study": "s", "figure": "f"}, results)
+    judged = judged_by(
+        "scattered", {}, values={"nearest_own_class": [30, 40]}, tables={"nearest-class": table}
+    )
     p = stats.binomtest(30, 40, 0.5, "greater").pvalue
     assert judged["ours"] == f"30 of 40 do; chance gives 20 (p = {p:.3f})"
     assert (judged["status"], judged["link"]) == (NO, "/studies/s.md")
