@@ -6,6 +6,7 @@ import re
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -111,9 +112,13 @@ def test_what_is_derived_is_reused_only_while_file_code_and_store_are_unchanged(
     assert derive() == ("new", 4)
 
 
-def test_the_deriving_code_includes_the_modules_it_draws_on():
-    names = {path.name for path in files._code_files(importlib.import_module("markercheck.io.tables"), set())}
-    assert {"tables.py", "cells.py", "delimited.py"} <= names
+@pytest.mark.parametrize("edited", ["expression_set.py", "tcga_records.py"])
+def test_an_edit_to_any_reader_derives_again(site, monkeypatch, edited):
+    files.derived("a.txt", Path.read_text)
+    checksum = files.sha256
+    monkeypatch.setattr(files, "sha256", lambda path: "edited" if path.name == edited else checksum(path))
+    files.derived("a.txt", Path.read_text)
+    assert len(list((site.cache / "derived").iterdir())) == 2
 
 
 def test_every_source_has_an_address_a_checksum_and_terms():

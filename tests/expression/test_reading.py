@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 import markercheck as mc
-from markercheck.io import tables, text
+from markercheck.io import text
 
 VALUES = pd.DataFrame(
     [[1.5, -2.25, 3.0], [0.125, np.nan, 6.5], [7.75, 8.0, 1e-5], [4.5, 5.5, 9.25]],
@@ -174,7 +174,6 @@ def test_bad_options_are_refused(options, message):
 
 @pytest.mark.parametrize("name", ["m.csv", "m.rda"])
 def test_a_file_past_the_limit_is_refused(tmp_path, monkeypatch, name):
-    for module in (tables, text):
-        monkeypatch.setattr(module, "MAX_BYTES", 10)
+    monkeypatch.setattr(text, "MAX_BYTES", 10)
     with pytest.raises(mc.InputError, match="over the limit"):
         mc.read_expression(write(tmp_path, name, VALUES.to_csv()))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from markercheck import InputError
-from markercheck.io import tables
+from markercheck.io import text
 from markercheck.io.cells import numbers
 from markercheck.io.tables import read_table
 
@@ -87,7 +87,7 @@ def test_a_doubtful_number_is_never_guessed(content):
     st.sampled_from(",\t"),
     st.integers(0, 3),
 )
-def test_a_matrix_keeps_every_digit_whichever_way_it_is_parsed(values, delimiter, n_notes):
+def test_a_matrix_keeps_every_digit(values, delimiter, n_notes):
     matrix = pd.DataFrame(np.tile(np.reshape(values, (3, 20)), 4)).add_prefix("s").assign(s0=0.5)
     matrix.insert(0, "gene", ["01", f"a{delimiter}b" if n_notes == 3 else "2", np.nan])
     content = "# a note\n" * n_notes + matrix.to_csv(sep=delimiter, index=False, lineterminator="\r\n")
@@ -135,7 +135,7 @@ def test_a_missing_file_and_a_folder_are_refused(tmp_path):
 
 @pytest.mark.parametrize(("name", "pack"), [("t.csv", bytes), ("t.csv.gz", gzip.compress)])
 def test_the_size_limit_holds_for_unpacked_content(tmp_path, monkeypatch, name, pack):
-    monkeypatch.setattr(tables, "MAX_BYTES", 500)
+    monkeypatch.setattr(text, "MAX_BYTES", 500)
     (tmp_path / name).write_bytes(pack(b"a,b\n" + b"1,2\n" * 500))
     with pytest.raises(InputError, match="limit of 500 bytes"):
         read_table(tmp_path / name)

@@ -1,18 +1,18 @@
 """Find, download and check the public files, and keep what is slow to derive from them."""
 
+import gzip
 import hashlib
 import inspect
 import os
 import pickle
 import sys
-import tempfile
 import warnings
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from importlib import metadata, resources
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import yaml
@@ -113,32 +113,19 @@ def read_survset(name: str) -> "pd.DataFrame":
 def derived(name: str, parse: Callable[[Path], T]) -> T:
     """Return ``parse(fetch(name))``, from the cache if neither the file nor the code has changed.
 
-    `parse` is a module-level function. The code is its module, every module of this package that
-    the module draws on, and the versions of Python and of the libraries that read files.
+    `parse` is a module-level function. The code is its own file and all of io and datasets, with the
+    versions of Python and of the libraries that read files.
     """
-    path = fetch(name)
-    code = sorted(sha256(file) for file in _code_files(sys.modules[parse.__module__], set()))
-    versions = [metadata.version(library) for library in ("numpy", "pandas", "pyarrow", "rdata")]
-    key = repr((sources()[name]["sha256"], parse.__qualname__, code, versions, sys.version))
+    path, package = fetch(name), Path(__file__).parents[1]
+    code = [Path(inspect.getfile(parse)), *package.glob("io/*.py"), *package.glob("datasets/*.py")]
+    versions = [sys.version, *map(metadata.version, ("numpy", "pandas", "rdata"))]
+    key = repr((sources()[name]["sha256"], parse.__qualname__, sorted(map(sha256, code)), versions))
     stored = cache_folder("derived") / f"{path.name}-{hashlib.sha256(key.encode()).hexdigest()[:32]}"
-    with suppress(OSError):
-        content = stored.read_bytes()
-        if hashlib.sha256(content[32:]).digest() == content[:32]:
-            return pickle.loads(content[32:])
+    # Gzip is here for its checksum, which a damaged or half-written copy fails.
+    with suppress(OSError, EOFError, zlib.error):
+        return pickle.loads(gzip.decompress(stored.read_bytes()))
     result = parse(path)
-    content = pickle.dumps(result)
     with suppress(OSError):  # a full or read-only cache costs time, never the result
         stored.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=stored.parent, delete=False) as draft:
-            draft.write(hashlib.sha256(content).digest() + content)
-        Path(draft.name).replace(stored)
+        stored.write_bytes(gzip.compress(pickle.dumps(result), compresslevel=0))
     return result
-
-
-def _code_files(module: ModuleType, found: set[Path]) -> set[Path]:
-    found.add(Path(inspect.getfile(module)))
-    for value in vars(module).values():
-        home = inspect.getmodule(value)
-        if home and home.__name__.startswith("markercheck.") and Path(inspect.getfile(home)) not in found:
-            _code_files(home, found)
-    return found

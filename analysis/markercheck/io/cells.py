@@ -2,84 +2,76 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..errors import InputError, name_some
 
-# "None" and "unknown" are not here: they are real answers, as for residual disease.
-MISSING = [
-    *(
-        "",
-        "NA",
-        "N/A",
-        "NaN",
-        "<NA>",
-        "NULL",
-        "null",
-        "#N/A",
-        "#NULL!",
-        "#DIV/0!",
-        "#VALUE!",
-        "#NUM!",
-        "#REF!",
-    ),
-    *("[Not Available]", "[Not Applicable]", "[Not Evaluated]", "[Unknown]", "[Discrepancy]", "[Pending]"),
-]
-_MISSING_UPPER = pa.array([word.upper() for word in MISSING])
-# Missing only among numbers, since "-" can also be a negative stain.
-_MISSING_NUMBER = ["-", "–", "—", ".", "?"]
-
-# A number, for each decimal mark; the other mark or any kind of space may group its thousands.
-_NUMBER = {
-    mark: rf"^[-+−]?((\d+|[1-9]\d?\d?([{grouping}]\d\d\d)+)([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?$"
-    for mark, grouping in ((".", ",'’ \u00a0\u202f"), (",", ".'’ \u00a0\u202f"))
+# In upper case. "None" and "unknown" are not here: they are real answers, as for residual disease.
+_MISSING = {
+    *("", "NA", "N/A", "NAN", "<NA>", "NULL", "#N/A", "#NULL!", "#DIV/0!", "#VALUE!", "#NUM!", "#REF!"),
+    *("[NOT AVAILABLE]", "[NOT APPLICABLE]", "[NOT EVALUATED]", "[UNKNOWN]", "[DISCREPANCY]", "[PENDING]"),
 }
-_ANY_NUMBER = re.compile("|".join(_NUMBER.values()), re.ASCII)
+# Missing only among numbers, since "-" can also be a negative stain.
+DASHES = {"-", "–", "—", ".", "?"}
+_GAPS = _MISSING | DASHES
+
+# For each decimal mark, what may group the thousands: the other mark, an apostrophe or any kind of space.
+_GROUPING = {".": ",'’ \u00a0\u202f", ",": ".'’ \u00a0\u202f"}
+_NUMBER = {
+    mark: re.compile(
+        rf"[-+−]?((\d+|[1-9]\d?\d?([{grouping}]\d\d\d)+)([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?", re.ASCII
+    )
+    for mark, grouping in _GROUPING.items()
+}
 
 
-def interpret(cells: pa.Array, keep_text: np.ndarray, decimal: str | None = None) -> list[np.ndarray]:
-    """Return each column as floats if all its cells are numbers, and otherwise as trimmed text.
+def interpret(
+    columns: Iterable[list[str]], keep_text: Iterable[bool], *, trust_points: bool = False
+) -> list[np.ndarray]:
+    """Return each column as numbers if all its cells are numbers, and otherwise as trimmed text.
 
-    A column such as ``1,234`` reads two ways. It follows the decimal mark that the other columns
-    show; if they show none, it stays text.
-
-    Parameters
-    ----------
-    cells : Array of str
-        The columns end to end, so that thousands of them cost no more than one long one.
-    keep_text : ndarray of bool
-        For each column, whether it stays text in any case, as ids must.
-    decimal : str, optional
-        The decimal mark that the rest of the table has shown.
+    A column such as ``1,234`` reads two ways. It follows the decimal mark that the other columns show; if
+    they show none, it stays text. So does ``1.234``, unless `trust_points` says that it is what it seems.
     """
-    encoded = cells.fill_null("").dictionary_encode()  # each different cell is judged once
-    codes = encoded.indices.to_numpy().reshape(len(keep_text), -1)
-    words = pc.utf8_trim_whitespace(encoded.dictionary)
-    missing = np.asarray(pc.is_in(pc.utf8_upper(words), _MISSING_UPPER))
-    gap = missing | np.asarray(pc.is_in(words, pa.array(_MISSING_NUMBER)))
-    valid = {mark: np.asarray(pc.match_substring_regex(words, pattern)) for mark, pattern in _NUMBER.items()}
-    fits = {mark: (valid[mark] | gap)[codes].all(axis=1) & ~keep_text for mark in valid}
-    values = {mark: _floats(words, valid[mark], mark) for mark in valid if fits[mark].any()}
-    shown = {mark for mark, other in (".,", ",.") if (fits[mark] & ~fits[other]).any() or mark == decimal}
-    text = np.where(missing, np.nan, np.asarray(words))
-    columns = []
-    for position, column in enumerate(codes):
-        readings = {mark: values[mark][column] for mark in values if fits[mark][position]}
-        if len(readings) == 2 and not np.array_equal(readings["."], readings[","], equal_nan=True):
-            readings = {mark: readings[mark] for mark in shown if len(shown) == 1}
-        columns.append(readings.popitem()[1] if readings else text[column])
-    return columns
+    readings = [
+        {"text": _trimmed(cells)} if is_text else _readings(cells, trust_points)
+        for cells, is_text in zip(columns, keep_text, strict=True)
+    ]
+    shown = {way for ways in readings if len(ways) == 1 for way in ways if way in _NUMBER}
+    settled = shown.pop() if len(shown) == 1 else "text"
+    return [ways[settled] if len(ways) > 1 else ways.popitem()[1] for ways in readings]
 
 
-def _floats(words: pa.Array, valid: np.ndarray, mark: str) -> np.ndarray:
-    digits = pc.replace_substring_regex(words.filter(valid), rf"[^{mark}\deE+\-−]", "")
-    values = np.full(len(words), np.nan)
-    values[valid] = pc.replace_substring(pc.replace_substring(digits, ",", "."), "−", "-").cast(pa.float64())
-    return values
+def _readings(cells: list[str], trust_points: bool) -> dict[str, np.ndarray]:
+    """Read a column in each way that fits: by a decimal mark, by "either" mark alike, or as "text"."""
+    filled = ["nan" if cell.upper() in _GAPS else cell for cell in map(str.strip, cells)]
+    if trust_points and "_" not in "".join(filled):  # Python would take 1_2 for twelve
+        with suppress(ValueError, OverflowError):
+            return {"either": np.array(filled, int)}
+        with suppress(ValueError):
+            values = np.array(filled, float)
+            return {"." if (np.abs(np.modf(values)[0]) > 0).any() else "either": values}
+    ways, distinct = {}, set(filled) - {"nan"}
+    for mark, pattern in _NUMBER.items():
+        if all(map(pattern.fullmatch, distinct)):
+            plain = str.maketrans(f"{mark}−", ".-", _GROUPING[mark])
+            ways[mark] = np.array("\n".join(filled).translate(plain).split(), float)
+    if len(ways) == 2 and np.array_equal(ways["."], ways[","], equal_nan=True):
+        return {"either": ways["."]}
+    return ways if len(ways) == 1 else ways | {"text": _trimmed(cells)}
+
+
+def _trimmed(cells: list[str]) -> np.ndarray:
+    return np.array([np.nan if cell.upper() in _MISSING else cell for cell in map(str.strip, cells)], object)
+
+
+def cells_of(column: pd.Series) -> list[str]:
+    """Write a column as a person would type it, with blanks for its gaps."""
+    return ["" if gap else as_text(value) for value, gap in zip(column, column.isna(), strict=True)]
 
 
 def as_text(value: object) -> str:
@@ -94,7 +86,7 @@ def level_key(value: object) -> str:
 
 def is_number(cell: str) -> bool:
     """Tell whether text is a number under some choice of marks."""
-    return bool(_ANY_NUMBER.match(cell))
+    return any(pattern.fullmatch(cell) for pattern in _NUMBER.values())
 
 
 def name_rows(index: pd.Index) -> str:
@@ -108,15 +100,11 @@ def numbers(column: pd.Series, remedy: str = "") -> pd.Series:
         values = column.astype(float)
         wrong = column[np.isinf(values)]
     else:
-        cells = column.dropna().astype(object).map(as_text)
-        (parsed,) = (
-            interpret(pa.array(cells, pa.string()), np.array([False])) if len(cells) else [np.empty(0)]
-        )
+        (parsed,) = interpret([cells_of(column)], [False])
         if parsed.dtype == float:
-            values = pd.Series(np.nan, column.index, name=column.name)
-            values[column.notna().to_numpy()] = parsed
-            return values
-        wrong = cells[~cells.map(is_number) & ~cells.isin(_MISSING_NUMBER)]
+            return pd.Series(parsed, column.index, name=column.name)
+        cells = column.dropna().astype(object).map(as_text)
+        wrong = cells[~cells.map(is_number) & ~cells.isin(DASHES)]
         if wrong.empty:
             marked = cells[cells.str.contains(",")]
             marked = marked if len(marked) else cells[cells.str.contains(r"\d\.")]

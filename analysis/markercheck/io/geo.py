@@ -9,8 +9,8 @@ from ..errors import InputError
 from .expression import Expression
 from .matrix import as_floats
 from .sheets import with_one_spelling
-from .tables import read_bytes, read_table
-from .text import read_rows
+from .tables import read_table
+from .text import read_bytes, read_rows
 
 
 def is_series_matrix(opening: str) -> bool:

@@ -11,8 +11,8 @@ from ..errors import InputError, check_choice, name_some
 from .expression import Expression
 from .matrix import as_floats
 from .sheets import with_one_spelling
-from .tables import Source, read_bytes, read_table
-from .text import opening
+from .tables import Source, read_table
+from .text import opening, read_bytes
 
 _ARRAY_NAMES = ("Hybridization Name", "Assay Name", "Scan Name", "Array Data File")
 # MAGE-TAB ignores case and spaces in headings.

@@ -11,7 +11,8 @@ from ..errors import InputError, check_choice, name_some
 from .mage_tab import Hybridisations, read_hybridisations
 from .matrix import as_floats
 from .platforms import read_platform, symbol_column
-from .tables import Source, read_bytes, read_table
+from .tables import Source, read_table
+from .text import read_bytes
 
 MAX_ARRAYS = 2_000
 CHANNELS = ["red", "green", "red_background", "green_background"]

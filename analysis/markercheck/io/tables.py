@@ -1,27 +1,25 @@
 """The one reader of tables: CSV, TSV, Excel and Parquet, gzipped or not, and DataFrames."""
 
 import csv
-import gzip
 import io
-import os
-import zlib
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable, Collection, Iterator
+from itertools import chain, islice
+from os import PathLike
 from pathlib import Path
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
+from pyarrow import ArrowException
 from python_calamine import CalamineError, CalamineWorkbook
 
 from ..errors import InputError, check_choice, name_some
-from .cells import as_text, interpret
-from .delimited import find_layout, parse
+from .cells import as_text, cells_of, interpret, is_number
+from .text import ROWS_INSPECTED, File, is_filled, read_bytes, read_delimited
 
-Source: TypeAlias = str | os.PathLike[str] | bytes | pd.DataFrame
+Source = File | pd.DataFrame
 TextColumns = bool | Collection[str | int] | Callable[[str], bool]
 
-MAX_BYTES = 2_000_000_000
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 
 
@@ -31,7 +29,7 @@ def read_table(
     text: TextColumns = False,
     sheet: str | None = None,
     repeated_names: bool = False,
-    encoding: str = "utf-8",
+    encoding: str = "utf-8-sig",
 ) -> pd.DataFrame:
     """Read a table as people save it.
 
@@ -51,7 +49,7 @@ def read_table(
     encoding : str
         Of delimited text.
     """
-    if not isinstance(source, str | os.PathLike | bytes | pd.DataFrame):
+    if not isinstance(source, str | PathLike | bytes | pd.DataFrame):
         raise InputError(f"Give a table as a file's path or a DataFrame, not {type(source).__name__}.")
     label = "the table" if isinstance(source, bytes | pd.DataFrame) else Path(source).name
     kind = Path(label.lower().removesuffix(".gz")).suffix
@@ -61,13 +59,13 @@ def read_table(
         elif kind in (".parquet", ".pq"):
             table = _from_frame(pd.read_parquet(io.BytesIO(read_bytes(source))), text)
         elif kind in _WORKBOOKS:
-            table = _from_text(_sheet_as_csv(read_bytes(source), sheet), text, label)
+            table = _from_rows(_sheet_rows(read_bytes(source), sheet), ",", text, label)
         else:
-            content = read_bytes(source).decode(encoding).removeprefix("\ufeff").encode()
-            table = _from_text(content, text, label)
+            delimiter, rows = read_delimited(read_bytes(source), encoding, label)
+            table = _from_rows(rows, delimiter, text, label)
     except UnicodeError as error:
-        raise InputError(f"{label} is not {encoding} text. Save it as 'CSV UTF-8' or as .xlsx.") from error
-    except (pa.ArrowException, CalamineError, csv.Error, OSError) as error:
+        raise InputError(f"{label} is not UTF-8 text. Save it as 'CSV UTF-8' or as .xlsx.") from error
+    except (ArrowException, CalamineError, csv.Error, OSError) as error:
         raise InputError(
             f"Cannot read {label}: {error}. Check that it is whole and rightly named."
         ) from error
@@ -85,106 +83,83 @@ def check_names_differ(names: pd.Index) -> None:
         raise InputError(f"More than one column is named {repeated}. Rename or remove the copies.")
 
 
-def read_bytes(source: str | os.PathLike[str] | bytes) -> bytes:
-    """Return a file's content, unpacked if its name ends in ``.gz``; refuse one past the limit."""
-    if isinstance(source, bytes):
-        return source
-    path = Path(source).expanduser()
-    too_large = InputError(f"{path.name} is over the limit of {MAX_BYTES:,} bytes. Keep only what you need.")
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise too_large
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-    except FileNotFoundError:
-        raise InputError(f"There is no file {str(path)!r}. Check its name and its folder.") from None
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"Cannot read {path.name}: {error}. Check that it is a whole file.") from error
-    if len(content) > MAX_BYTES:
-        raise too_large
-    return content
-
-
-def _sheet_as_csv(content: bytes, sheet: str | None) -> bytes:
+def _sheet_rows(content: bytes, sheet: str | None) -> Iterator[list[str]]:
     workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
     if sheet is not None:
         check_choice("sheet", sheet, workbook.sheet_names)
     names = workbook.sheet_names if sheet is None else [sheet]
     sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in names)
     tables = (rows for rows in sheets if rows and len(rows[0]) > 1)
-    output = io.StringIO()
-    csv.writer(output).writerows(map(as_text, row) for row in next(tables, []))
-    return output.getvalue().encode()
+    return (list(map(as_text, row)) for row in next(tables, []))
 
 
-def _from_text(content: bytes, text: TextColumns, label: str) -> pd.DataFrame:
-    layout = find_layout(content, label)
-    if not layout.rows:
+def _from_rows(rows: Iterator[list[str]], delimiter: str, text: TextColumns, label: str) -> pd.DataFrame:
+    rows = filter(is_filled, rows)
+    headings, top = _header(list(islice(rows, ROWS_INSPECTED)), label)
+    body = []
+    for row in chain(top, rows):
+        if len(row) == len(headings):
+            body.append(np.array(row, np.dtypes.StringDType()))  # a quarter of the memory of Python's strings
+        elif not row[0].startswith("#"):
+            raise InputError(
+                f"A row of {label} has {len(row)} cells where the header has {len(headings)}. It begins "
+                f"{delimiter.join(row)[:40]!r}. Mend that row, or remove it if it is a note."
+            )
+    if not body:
         return pd.DataFrame()
-    names, keep_text = _names(layout.headings, text)
-    frame, typed = parse(content, layout, keep_text, label)
-    has_points = (np.abs(np.modf(frame.head(50).to_numpy(float))[0]) > 0).any()
-    cells = [chunk.cast(pa.large_string()) for column in typed.values() for chunk in column.chunks]
-    frame = _with_cells(frame, list(typed), cells, keep_text, "." if has_points else None)
-    frame = _tidy(frame, names, layout.headings)
-    frame.index = pd.RangeIndex(len(frame))
-    return frame
+    # Where the comma may be the decimal mark, even "1.234" needs the other cells to settle it.
+    decimal_commas = (re.search(r"\d,\d+$", cell) for row in top for cell in row if "," in cell)
+    trust_points = delimiter == "," or not (delimiter == ";" or any(decimal_commas))
+    cells = (column.tolist() for column in np.array(body).T)
+    columns = interpret(cells, _kept_as_text(headings, text), trust_points=trust_points)
+    return _named(pd.DataFrame(dict(enumerate(columns))), headings).reset_index(drop=True)
+
+
+def _header(rows: list[list[str]], label: str) -> tuple[list[str], list[list[str]]]:
+    """Take the first well-filled row as the header; return it and the rows below."""
+    if not any(row[1:] for row in rows):
+        raise InputError(f"Found no columns in {label}. Separate them by commas, semicolons or tabs.")
+    # A title fills few cells. The corner cell counts as filled, as a matrix leaves it blank.
+    filled = [len(row) - row[1:].count("") for row in rows]
+    full = [at for at, count in enumerate(filled) if count > max(filled) / 2]
+    # cBioPortal describes its columns in "#" rows, but a header may begin with "#" too.
+    plain = next((at for at in full if not rows[at][0].startswith("#")), full[0])
+    headings, *body = rows[full[0] if any(map(is_number, rows[plain])) else plain :]
+    if body and all(len(row) == len(headings) + 1 for row in body):
+        # R gives its row names no heading; other programs end each row with a delimiter.
+        headings = ["", *headings] if any(row[-1] for row in body) else [*headings, ""]
+    return headings, body
 
 
 def _from_frame(frame: pd.DataFrame, text: TextColumns) -> pd.DataFrame:
-    if frame.empty:
-        return frame
     headings = [as_text(name) for name in frame.columns]
-    names, keep_text = _names(headings, text)
-    frame = frame.set_axis(range(len(names)), axis=1, copy=False)
+    keep_text = _kept_as_text(headings, text)
+    frame = frame.set_axis(range(len(headings)), axis=1)
     worded = [
-        position
-        for position, dtype in enumerate(frame.dtypes)
-        if keep_text[position] or dtype == np.dtype(object) or isinstance(dtype, pd.StringDtype)
+        at
+        for at, dtype in enumerate(frame.dtypes)
+        if keep_text[at] or dtype == np.dtype(object) or isinstance(dtype, pd.StringDtype)
     ]
-    cells = [
-        pa.array(
-            frame[position].astype(object).map(as_text, na_action="ignore").astype(object),
-            pa.large_string(),
-            from_pandas=True,
-        )
-        for position in worded
-    ]
-    return _tidy(_with_cells(frame.drop(columns=worded), worded, cells, keep_text, None), names, headings)
+    columns = interpret((cells_of(frame[at]) for at in worded), (keep_text[at] for at in worded))
+    typed = pd.DataFrame(dict(zip(worded, columns, strict=True)), frame.index)
+    return _named(pd.concat([frame.drop(columns=worded), typed], axis=1).sort_index(axis=1), headings)
 
 
-def _names(headings: list[str], text: TextColumns) -> tuple[list[str], np.ndarray]:
-    """Trim the headings, and mark the columns that stay text."""
-    names = [" ".join(heading.split()) or f"column {number}" for number, heading in enumerate(headings, 1)]
+def _names(headings: list[str]) -> list[str]:
+    return [" ".join(heading.split()) or f"column {number}" for number, heading in enumerate(headings, 1)]
+
+
+def _kept_as_text(headings: list[str], text: TextColumns) -> list[bool]:
     if isinstance(text, bool):
-        return names, np.full(len(names), text)
-    if callable(text):
-        return names, np.array([bool(text(name)) for name in names])
-    return names, np.array([name in text or position in text for position, name in enumerate(names)])
+        return [text] * len(headings)
+    return [
+        text(name) if callable(text) else name in text or at in text
+        for at, name in enumerate(_names(headings))
+    ]
 
 
-def _with_cells(
-    frame: pd.DataFrame,
-    positions: list[int],
-    cells: list[pa.Array],
-    keep_text: np.ndarray,
-    decimal: str | None,
-) -> pd.DataFrame:
-    """Add the typed columns, interpreted, to those that were numbers already."""
-    if not positions:
-        return frame
-    columns = interpret(pa.concat_arrays(cells), keep_text[positions], decimal)
-    typed = pd.DataFrame(dict(zip(positions, columns, strict=True)), index=frame.index)
-    frame = typed if frame.empty else pd.concat([typed, frame], axis=1, copy=False)
-    return frame if frame.columns.is_monotonic_increasing else frame.sort_index(axis=1)
-
-
-def _tidy(frame: pd.DataFrame, names: list[str], headings: list[str]) -> pd.DataFrame:
+def _named(frame: pd.DataFrame, headings: list[str]) -> pd.DataFrame:
     """Name the columns, and drop empty rows and the empty columns that have no heading."""
-    padding = [at for at, heading in enumerate(headings) if not heading.strip() and frame[at].isna().all()]
-    if padding:
-        frame = frame.drop(columns=padding)
-    frame.columns = pd.Index([names[position] for position in frame.columns])
-    if frame.shape[1] and frame.iloc[:, 0].hasnans:
-        frame = frame[frame.notna().any(axis=1).to_numpy()]
-    return frame
+    filled = frame.notna().to_numpy()
+    headed = np.array([bool(heading.strip()) for heading in headings], bool)
+    return frame.set_axis(_names(headings), axis=1).loc[filled.any(axis=1), headed | filled.any(axis=0)]

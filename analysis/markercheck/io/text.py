@@ -1,30 +1,49 @@
-"""Tab-separated files that hold more than one table: GMT, GEO, MAGE-TAB and scanner output."""
+"""From a file to its bytes, and from bytes to rows of cells."""
 
+import csv
+import gzip
+import io
 import os
+import zlib
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 
-from .tables import MAX_BYTES, Source, read_bytes
+from ..errors import InputError
+
+File = str | os.PathLike[str] | bytes
+
+MAX_BYTES = 2_000_000_000
+ROWS_INSPECTED = 50
 
 
-def opening(source: Source) -> str:
-    """Return the start of a file, which tells its format; nothing for a DataFrame."""
-    if isinstance(source, bytes | pd.DataFrame):
-        return ""
+def read_bytes(source: File, count: int | None = None) -> bytes:
+    """Return a file's content or its first bytes, unpacked if it is ``.gz``; refuse one past the limit."""
+    if isinstance(source, bytes):
+        return source[:count]
     path = Path(source).expanduser()
-    if not path.is_file() or path.stat().st_size > MAX_BYTES:
-        read_bytes(path)  # refuses it, with the reason
-    with suppress(OSError), pa.input_stream(path) as file:  # a damaged file is reported when it is read
-        return _decode(file.read(1 << 16))
-    return ""
+    try:
+        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+            too_large = path.stat().st_size > MAX_BYTES
+            content = b"" if too_large else file.read(count or MAX_BYTES + 1)
+    except FileNotFoundError:
+        raise InputError(f"There is no file {str(path)!r}. Check its name and its folder.") from None
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"Cannot read {path.name}: {error}. Check that it is a whole file.") from error
+    if too_large or len(content) > MAX_BYTES:
+        raise InputError(f"{path.name} is over the limit of {MAX_BYTES:,} bytes. Keep only what you need.")
+    return content
 
 
-def read_rows(source: str | os.PathLike[str] | bytes) -> Iterator[list[str]]:
-    """Split each line at its tabs, into trimmed cells without their quotes."""
+def opening(source: File | pd.DataFrame) -> str:
+    """Return the start of a file, which tells its format; nothing for a table in memory."""
+    return "" if isinstance(source, bytes | pd.DataFrame) else _decode(read_bytes(source, 1 << 16))
+
+
+def read_rows(source: File) -> Iterator[list[str]]:
+    """Split GMT, GEO and MAGE-TAB lines at every tab. Their quotation marks need not pair, so they go."""
     lines = _decode(read_bytes(source)).replace('"', "").splitlines()
     return (list(map(str.strip, line.split("\t"))) for line in lines)
 
@@ -32,3 +51,46 @@ def read_rows(source: str | os.PathLike[str] | bytes) -> Iterator[list[str]]:
 def _decode(content: bytes) -> str:
     # Scanners and archives write their prose in any encoding; the ids and numbers are ASCII.
     return content.decode("utf-8-sig", errors="replace")
+
+
+def read_delimited(content: bytes, encoding: str, label: str) -> tuple[str, Iterator[list[str]]]:
+    """Return the delimiter that gives most rows one width, and the rows."""
+    lines = io.TextIOWrapper(io.BytesIO(content), encoding).readlines()
+
+    def rows_alike(delimiter: str) -> int:
+        try:
+            rows = list(csv.reader(lines[:ROWS_INSPECTED], delimiter=delimiter))
+        except csv.Error:  # a long line is one endless cell under the wrong delimiter
+            return 0
+        return max(Counter(len(row) for row in rows if row[1:] and is_filled(row)).values(), default=0)
+
+    delimiter = max("\t;|,", key=rows_alike)
+    return delimiter, _split(lines, delimiter, label)
+
+
+def is_filled(row: list[str]) -> bool:
+    """Tell whether any cell holds more than spaces."""
+    return any(map(str.strip, row))
+
+
+def _split(lines: list[str], delimiter: str, label: str) -> Iterator[list[str]]:
+    """Yield the rows, but refuse a cell that holds whole rows, as one does if its quote is never closed."""
+    reader, start, width = csv.reader(lines, delimiter=delimiter), 0, 2
+    try:
+        for row in reader:
+            width = max(width, len(row))
+            several_lines = reader.line_num > start + 1
+            if several_lines and any("\n" in cell and cell.count(delimiter) >= width - 1 for cell in row):
+                break
+            start = reader.line_num
+            yield row
+        else:
+            return
+    except csv.Error:  # the cell has outgrown csv's limit
+        if '"' not in lines[start]:
+            raise
+    opened = lines[start].rpartition('"')[2].strip()[:40]
+    raise InputError(
+        f"In {label}, the quotation mark before {opened!r} is not closed on its line and swallows the rows "
+        "below. Close it or remove it."
+    )
