@@ -38,6 +38,7 @@ def test_with_no_files_the_installed_cohorts_load_and_the_others_say_what_is_mis
         4,
     )
     assert "optimistic" in pooled.description
+    assert (pooled.chosen_on_outcome, liver.chosen_on_outcome) == (True, False)
     assert (len(liver), liver.exclusions["patients"].sum()) == (101, 126)
     assert len(mc.load_cohort("survset-liver-cxcl17")) == 227
 
@@ -48,6 +49,7 @@ def test_with_no_files_the_installed_cohorts_load_and_the_others_say_what_is_mis
         ("tcga-ovary", {}, "Did you mean 'tcga-ovarian'"),
         ("tcga-ovarian", {"outcome": "dfs"}, "no outcome 'dfs'"),
         ("survset-liver", {"outcome": "pfs"}, "only the outcome 'os'"),
+        ("gse4335", {"outcome": "os"}, "no choice of outcome"),
     ],
 )
 def test_a_wrong_request_is_refused(name, options, cause):

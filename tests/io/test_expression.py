@@ -28,6 +28,7 @@ def test_a_patient_censored_before_the_cut_off_has_no_label(cohort):
     labelled = cohort.with_early_event(30).with_early_event(365)
     assert labelled.samples["early_event"].fillna("").tolist() == ["early", "early", "late", "", "late", ""]
     (note,) = labelled.notes
+    assert note == labelled.early_event_note
     assert "1 were censored before then and 1 have no follow-up" in note
 
 
@@ -81,6 +82,7 @@ def test_catalogue_cohorts_have_their_labels(name, genes, column, counts):
     assert len(loaded.values) == genes
     assert loaded.samples[column].value_counts().to_dict() == counts
     assert "stands in" in loaded.description
+    assert set(loaded.studies) == (set(counts) if column == "study" else {name.upper()})
 
 
 def test_breast_cohorts_spell_genes_alike_and_code_the_receptor_rightly():

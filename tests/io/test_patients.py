@@ -6,7 +6,7 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import markercheck as mc
-from markercheck.io import patients
+from markercheck.io import patients, variables
 from markercheck.io.describe import measures, patient_flow
 
 IDS = [f"{number:03d}" for number in range(1, 9)]
@@ -127,6 +127,7 @@ def test_a_heading_that_may_reverse_the_coding_is_questioned(heading):
     assert "event_value" in refusal(table, event=heading)
     cohort = read(table, event=heading, event_value=0)
     assert cohort.event.tolist() == DIED.tolist()
+    assert cohort.event_coding == {"0"}
     assert "'0' is the event and '1' is censoring" in cohort.description
 
 
@@ -301,10 +302,11 @@ def test_free_text_is_too_many_levels():
 
 
 @pytest.mark.parametrize(
-    ("limit", "cause"), [("MAX_PATIENTS", "8 patients"), ("MAX_VARIABLES", "4 variables")]
+    ("module", "limit", "cause"),
+    [(patients, "MAX_PATIENTS", "8 patients"), (variables, "MAX_VARIABLES", "4 variables")],
 )
-def test_limits_on_size(monkeypatch, limit, cause):
-    monkeypatch.setattr(patients, limit, 3)
+def test_limits_on_size(monkeypatch, module, limit, cause):
+    monkeypatch.setattr(module, limit, 3)
     assert f"{cause} and the limit is 3" in refusal()
 
 

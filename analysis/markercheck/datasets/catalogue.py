@@ -1,18 +1,17 @@
 """The public cohorts that can be loaded by name."""
 
-import inspect
-from typing import Any
-
 import pandas as pd
 
+from ..cohort import Cohort
 from ..errors import InputError, check_choice
+from ..io.expression import Expression
 from . import expression_cohorts, survival_cohorts
 from .files import locate
 
 ENTRIES = {entry.name: entry for entry in (*survival_cohorts.ENTRIES, *expression_cohorts.ENTRIES)}
 
 
-def load_cohort(name: str, *, outcome: str | None = None) -> Any:
+def load_cohort(name: str, *, outcome: str | None = None) -> Cohort | Expression:
     """Load a public cohort, downloading its files the first time.
 
     Parameters
@@ -36,7 +35,7 @@ def load_cohort(name: str, *, outcome: str | None = None) -> Any:
     load = ENTRIES[name].load
     if outcome is None:
         return load()
-    if "outcome" not in inspect.signature(load).parameters:
+    if ENTRIES[name].kind != "survival":
         raise InputError(f"The cohort {name!r} has no choice of outcome. Leave outcome out.")
     return load(outcome=outcome)
 

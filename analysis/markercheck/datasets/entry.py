@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+
+from ..cohort import Cohort
+from ..io.expression import Expression
 
 
 @dataclass(frozen=True)
@@ -20,7 +22,7 @@ class Entry:
     files : tuple of str
         The files of data/sources.yml that it needs; none if it is installed.
     load : callable
-        Returns the cohort. It takes the keyword ``outcome`` if there is a choice of outcomes.
+        Returns the cohort. That of a survival cohort takes the keyword ``outcome``.
     """
 
     name: str
@@ -28,4 +30,4 @@ class Entry:
     summary: str
     files: tuple[str, ...]
     credit: str
-    load: Callable[..., Any]
+    load: Callable[..., Cohort | Expression]

@@ -1,15 +1,14 @@
 """The catalogue's cohorts with a survival outcome."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ..cohort import Cohort
 from ..errors import InputError, check_choice
+from ..exclusions import leave_out
 from ..io.patients import read_cohort
 from ..io.tables import read_table
 from . import tcga_records
@@ -32,17 +31,13 @@ _RESIDUAL = {"no macroscopic disease": "none visible", "1-10 mm": "1 to 10 mm"} 
 )
 
 
-def _cohort(
-    table: pd.DataFrame, left_out: dict[str, pd.Series], words: dict[str, Any], **columns: Any
-) -> Cohort:
-    """Apply the exclusions in order, counting each, and check what remains as a user's table is checked."""
-    kept, counts = np.ones(len(table), bool), []
-    for reason, who in left_out.items():
-        if (lost := kept & who.to_numpy()).any():
-            counts.append((reason, int(lost.sum())))
-            kept &= ~lost
-    cohort = read_cohort(table[kept], time="time", event="event", max_excluded=0, **columns)
-    return replace(cohort, exclusions=pd.DataFrame(counts, columns=["reason", "patients"]), **words)
+# Every table here has these two columns, and is checked as a user's table is.
+_read = partial(read_cohort, time="time", event="event", max_excluded=0)
+
+
+def _without(table: pd.DataFrame, reasons: Mapping[str, pd.Series]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    kept, exclusions = leave_out(len(table), reasons)
+    return table[kept], exclusions
 
 
 def _levels(values: pd.Series, levels: Iterable[str]) -> pd.Categorical:
@@ -75,15 +70,13 @@ def _tcga(
     return table, list(proteins), left_out
 
 
-def _tcga_words(name: str, outcome: str, *sentences: str) -> dict[str, str]:
+def _described(cohort: Cohort, name: str, outcome: str, *sentences: str) -> Cohort:
+    """Give a TCGA cohort its words."""
     progression = " Progression counts a death only if there was tumour at death." * (outcome == "pfs")
     description = " ".join(sentences) + " Time runs from diagnosis." + progression
-    return {
-        "name": name,
-        "description": description,
-        "outcome": _TCGA_OUTCOMES[outcome][1],
-        "time_unit": "days",
-    }
+    return replace(
+        cohort, name=name, description=description, outcome=_TCGA_OUTCOMES[outcome][1], time_unit="days"
+    )
 
 
 def _ovarian(name: str, every_antibody: bool, treated: bool, /, *, outcome: str = "os") -> Cohort:
@@ -93,7 +86,7 @@ def _ovarian(name: str, every_antibody: bool, treated: bool, /, *, outcome: str 
         "tumour. They stand in for the Edinburgh cohort of Verleyen et al., whose histologies were mixed.",
         "Every antibody that was measured in all samples is used." if every_antibody else _PANEL_NOTE,
     ]
-    columns: dict[str, Any] = {"clinical": ["age", "stage"]}
+    clinical, split = ["age", "stage"], {}
     if treated:
         days = tcga_records.LANDMARK_DAYS
         care = derived(_OVARIAN_FILES[2], tcga_records.treatment)
@@ -105,14 +98,15 @@ def _ovarian(name: str, every_antibody: bool, treated: bool, /, *, outcome: str 
         left_out[f"Event or end of follow-up by day {days}, before the regimen is known"] = (
             table["time"] <= days
         )
-        columns = {"clinical": ["age", "stage", "residual_disease", "regimen"], "split": {"age": 50}}
+        clinical, split = [*clinical, "residual_disease", "regimen"], {"age": 50}
         notes.append(
             f"The regimen is the first-line drugs begun by day {days}. Only patients still followed and free "
             "of the event on that day are analysed, since otherwise an early death would show as no "
             "treatment."
         )
-    words = _tcga_words(name, outcome, *notes)
-    return _cohort(table, left_out, words, molecular=antibodies if every_antibody else PANEL, **columns)
+    table, exclusions = _without(table, left_out)
+    cohort = _read(table, clinical=clinical, molecular=antibodies if every_antibody else PANEL, split=split)
+    return _described(replace(cohort, exclusions=exclusions), name, outcome, *notes)
 
 
 def _kidney(*, outcome: str = "os") -> Cohort:
@@ -120,11 +114,9 @@ def _kidney(*, outcome: str = "os") -> Cohort:
     # Grade 1 and unassessed grades are too few to stand alone.
     table["grade"] = table["grade"].map({"G3": "3", "G4": "4"}).fillna("1, 2 or not assessed")
     about = "Clear-cell kidney cancers from TCGA, with proteins from reverse-phase arrays: a second disease."
-    words = _tcga_words("TCGA kidney", outcome, about, _PANEL_NOTE)
-    clinical = ["age", "stage", "grade"]
-    return _cohort(
-        table, left_out, words, clinical=clinical, molecular=PANEL, categorical="grade", split={"age": 50}
-    )
+    table, exclusions = _without(table, left_out)
+    cohort = _read(table, clinical="age,stage,grade", molecular=PANEL, categorical="grade", split={"age": 50})
+    return _described(replace(cohort, exclusions=exclusions), "TCGA kidney", outcome, about, _PANEL_NOTE)
 
 
 def _survset(name: str, outcome: str, recorded: str) -> tuple[pd.DataFrame, list[str], list[str]]:
@@ -139,16 +131,17 @@ def _survset(name: str, outcome: str, recorded: str) -> tuple[pd.DataFrame, list
 def _pooled(*, outcome: str = "pfs") -> Cohort:
     table, _, genes = _survset("dataOvarian1", outcome, "pfs")
     table["study"] = "study " + table["group"].astype(str)
-    words = {
-        "name": "Four ovarian studies (dataOvarian1)",
-        "description": "Ovarian cancers from four studies, each its own stratum. The only clinical variable "
+    return replace(
+        _read(table, clinical="debulk", categorical="debulk", molecular=genes, strata="study"),
+        name="Four ovarian studies (dataOvarian1)",
+        description="Ovarian cancers from four studies, each its own stratum. The only clinical variable "
         "is debulk, the source's code for residual tumour under or over 1 cm. Beware: the genes were "
         "evidently chosen for their link to relapse in these same patients, so every test of them here is "
         "optimistic, and neither shuffling nor cross-validation can undo that.",
-        "outcome": "relapse-free survival",
-        "time_unit": "days",
-    }
-    return _cohort(table, {}, words, clinical="debulk", categorical="debulk", molecular=genes, strata="study")
+        outcome="relapse-free survival",
+        time_unit="days",
+        chosen_on_outcome=True,
+    )
 
 
 def _liver(every_stain: bool, /, *, outcome: str = "os") -> Cohort:
@@ -163,19 +156,20 @@ def _liver(every_stain: bool, /, *, outcome: str = "os") -> Cohort:
         )
         coded.remove("HBsAg")
     else:
-        markers, note = (
-            [name for name in numeric if "CXCL17" in name],
-            "Only CXCL17 was stained for everyone.",
-        )
-    words = {
-        "name": "Liver cancer (hepatoCellular)" if every_stain else "Liver cancer, CXCL17 (hepatoCellular)",
-        "description": "Hepatocellular carcinomas with a clinical record and tissue staining. "
+        markers = [name for name in numeric if "CXCL17" in name]
+        note = "Only CXCL17 was stained for everyone."
+    table, exclusions = _without(
+        table, {"Not stained for the whole panel": table[markers].isna().any(axis=1)}
+    )
+    return replace(
+        _read(table, clinical=["Age", *coded], molecular=markers),
+        exclusions=exclusions,
+        name="Liver cancer (hepatoCellular)" if every_stain else "Liver cancer, CXCL17 (hepatoCellular)",
+        description="Hepatocellular carcinomas with a clinical record and tissue staining. "
         f"{note} Clinical levels keep the source's numeric codes.",
-        "outcome": "overall survival",
-        "time_unit": "months",
-    }
-    left_out = {"Not stained for the whole panel": table[markers].isna().any(axis=1)}
-    return _cohort(table, left_out, words, clinical=["Age", *coded], molecular=markers)
+        outcome="overall survival",
+        time_unit="months",
+    )
 
 
 _TCGA = "TCGA Research Network; outcomes from Liu et al. (2018); files from RTCGA"

@@ -98,7 +98,9 @@ def numbers(column: pd.Series, remedy: str = "") -> pd.Series:
     """Return a column of `read_table` as finite floats or NaN, or name the cells that are neither."""
     if pd.api.types.is_numeric_dtype(column):
         values = column.astype(float)
-        wrong = column[np.isinf(values)]
+        if not (infinite := np.isinf(values.to_numpy())).any():
+            return values
+        wrong = column[infinite]
     else:
         (parsed,) = interpret([cells_of(column)], [False])
         if parsed.dtype == float:
@@ -113,9 +115,7 @@ def numbers(column: pd.Series, remedy: str = "") -> pd.Series:
                 "the table does not settle which mark is the decimal one. Write numbers with a decimal point "
                 "and no thousands separator."
             )
-    if len(wrong):
-        raise InputError(
-            f"Column {column.name!r} should hold numbers but has {name_some(wrong)} "
-            f"({name_rows(wrong.index)}). Write a plain number or leave the cell blank.{remedy}"
-        )
-    return values
+    raise InputError(
+        f"Column {column.name!r} should hold numbers but has {name_some(wrong)} "
+        f"({name_rows(wrong.index)}). Write a plain number or leave the cell blank.{remedy}"
+    )

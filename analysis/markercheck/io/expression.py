@@ -76,14 +76,19 @@ class Expression:
 
     def take(self, mask: ArrayLike) -> Self:
         """Keep the samples picked by a boolean mask or by positions."""
-        samples = self.samples.loc[mask] if _is_mask(mask) else self.samples.iloc[np.asarray(mask)]
+        is_mask = pd.api.types.infer_dtype(mask) == "boolean"
+        samples = self.samples.loc[mask] if is_mask else self.samples.iloc[np.asarray(mask)]
         return replace(self, values=self.values[samples.index], samples=samples)
 
     def without(self, reasons: Mapping[str, ArrayLike]) -> Self:
         """Leave out the samples that are marked under each reason, and count them in `notes`."""
         kept, record = leave_out(len(self), reasons)
         notes = (f"Samples left out: {count} {reason}." for reason, count in record.to_numpy())
-        return self if kept.all() else replace(self.take(kept), notes=(*self.notes, *notes))
+        return self if kept.all() else self.take(kept).noting(*notes)
+
+    def noting(self, *notes: str) -> Self:
+        """Add sentences to `notes`."""
+        return replace(self, notes=(*self.notes, *notes))
 
     def where(self, **column_values: Level | Collection[Level]) -> Self:
         """Keep the samples with these values, as in ``where(site="US", stage=["early", "advanced"])``."""
@@ -127,7 +132,3 @@ class Expression:
         notes = (*(line for line in self.notes if line != self.early_event_note), note)
         samples = self.samples.assign(early_event=label)
         return replace(self, samples=samples, notes=notes, early_event_note=note)
-
-
-def _is_mask(picked: ArrayLike) -> bool:
-    return pd.api.types.infer_dtype(picked) == "boolean"

@@ -31,7 +31,7 @@ def read_series_matrix(path: Path) -> Expression:
             "Read the matrix among the series' supplementary files instead."
         )
     table = read_table(lines, text=[0])
-    values = as_floats(table.iloc[:, 1:].set_axis(pd.Index(table.iloc[:, 0]), copy=False))
+    values = as_floats(table.iloc[:, 1:].set_axis(pd.Index(table.iloc[:, 0])))
     samples = _samples(list(read_rows(head)), path)
     if set(samples.index) != set(values.columns) or samples.index.has_duplicates:
         raise InputError(f"{path.name} describes other samples than its table holds. Download it again.")

@@ -42,9 +42,8 @@ class Hybridisations:
 
     def average(self, values: pd.DataFrame) -> pd.DataFrame:
         """Turn dye swaps round and average each sample's arrays, given a column for each of `arrays`."""
-        signed = values.to_numpy().T * self.arrays[["sign"]].to_numpy()
-        groups = self.arrays.groupby("sample", sort=False).indices
-        return pd.DataFrame({sample: mean_of(signed[rows]) for sample, rows in groups.items()}, values.index)
+        signed = values.T.mul(self.arrays["sign"].to_numpy(), axis=0)
+        return signed.groupby(self.arrays["sample"].to_numpy(), sort=False).mean().T
 
 
 def mean_of(arrays: np.ndarray) -> np.ndarray:
@@ -154,7 +153,7 @@ def read_processed_matrix(path: Path, quantity: str | None) -> Expression:
         check_choice("quantity", quantity, set(quantities))
     probes = table.iloc[:, 0].str.replace(r"^.*:A-[A-Z]{4}-\d+\.", "", regex=True)  # MIAMExpress's prefix
     chosen = table.iloc[:, 1:].loc[:, (quantities == (quantity or quantities.iloc[0])).to_numpy()]
-    values = as_floats(chosen.set_axis(pd.Index(probes), copy=False))
+    values = as_floats(chosen.set_axis(pd.Index(probes)))
     return Expression(values, pd.DataFrame(index=values.columns))
 
 
@@ -182,6 +181,4 @@ def by_sample(expression: Expression, plan: Hybridisations, ratios: str | None) 
     note = (
         f"By the SDRF, {len(arrays)} of the matrix's {len(columns)} columns make {values.shape[1]} samples."
     )
-    return replace(
-        expression, values=values, samples=plan.samples.loc[values.columns], notes=(*expression.notes, note)
-    )
+    return replace(expression, values=values, samples=plan.samples.loc[values.columns]).noting(note)

@@ -50,10 +50,8 @@ def read_matrix(
         cells = table.iloc[:, at].dropna().map(as_text)
         words_only = len(cells) and not cells.str.match(r"[-+−<>]?[\d.,]+(\s|$)").any()
         extra[at] = words_only and not (sheet and samples_in == "columns" and sheet.share_of(names[[at]]))
-    values = as_floats(table.loc[:, ~extra] if extra.any() else table)
-    values = values.copy() if isinstance(source, pd.DataFrame) else values
-    left_out = [*names[extra], *table.index[totals := table.index.isin(_TOTALS)]]
-    values = values[~totals] if totals.any() else values
+    totals = table.index.isin(_TOTALS)
+    values, left_out = as_floats(table.loc[:, ~extra])[~totals], [*names[extra], *table.index[totals]]
     values = values.T if samples_in == "rows" else values
     notes = (f"Not read as measurements: {name_some(left_out)}.",) if left_out else ()
     return Expression(values, pd.DataFrame(index=values.columns), symbols, notes=notes)
@@ -64,16 +62,16 @@ def _indexed(source: Source) -> pd.DataFrame:
     first = table.iloc[:, 0]
     decimals = first.head(200).astype(str).str.fullmatch(r"[-−]?\d*[.,]\d+(e-?\d+)?").mean() > 0.5
     if table.index.name or table.index.dtype.kind != "i" or (decimals and isinstance(source, pd.DataFrame)):
-        return table.set_axis(table.index.map(as_text, na_action="ignore"), copy=False)
+        return table.set_axis(table.index.map(as_text, na_action="ignore"))
     unnamed = first.name == "column 1" and table.shape[1] > 1 and table.dtypes.iloc[1].kind == "O"
     if unnamed and any(first.tolist() == [str(at + start) for at in range(len(first))] for start in (0, 1)):
         # R and pandas save row numbers in front of the ids.
-        return table.iloc[:, 2:].set_axis(pd.Index(table.iloc[:, 1]), copy=False)
+        return table.iloc[:, 2:].set_axis(pd.Index(table.iloc[:, 1]))
     if decimals:
         raise InputError(
             f"The first column, {first.name!r}, holds measurements. Put the gene or sample ids first."
         )
-    return table.iloc[:, 1:].set_axis(pd.Index(first), copy=False)
+    return table.iloc[:, 1:].set_axis(pd.Index(first))
 
 
 def as_floats(table: pd.DataFrame) -> pd.DataFrame:
@@ -84,7 +82,7 @@ def as_floats(table: pd.DataFrame) -> pd.DataFrame:
     values = table.to_numpy(float)
     for at in np.flatnonzero(np.isinf(values).any(axis=0)):
         numbers(table.iloc[:, at])  # refuses the cell
-    return pd.DataFrame(values, table.index, table.columns, copy=False)
+    return pd.DataFrame(values, table.index, table.columns)
 
 
 def _worded(table: pd.DataFrame) -> list[int]:
@@ -95,7 +93,7 @@ def _worded(table: pd.DataFrame) -> list[int]:
 
 def tidied(expression: Expression) -> Expression:
     """Leave out rows with no id and samples with no values, and average the rows that share an id."""
-    values, symbols, notes = expression.values, expression.symbols, list(expression.notes)
+    values, symbols, notes = expression.values, expression.symbols, []
     if values.index.hasnans:
         notes.append(f"Rows left out: {values.index.isna().sum():,} with no id.")
         values = values[values.index.notna()]
@@ -105,12 +103,10 @@ def tidied(expression: Expression) -> Expression:
         values = values.groupby(level=0, sort=False).mean()
     if symbols is not None:
         symbols = one_gene_a_probe(symbols).reindex(values.index).rename_axis("probe").rename("gene")
-    measured = ~np.isnan(values.to_numpy()).all(axis=0)
-    if not measured.any():
+    if (empty := values.isna().all()).all():
         raise InputError("The matrix holds no numbers. It needs a column of ids, then one for each sample.")
-    if not measured.all():
-        notes.append(f"Samples left out: {(~measured).sum()} with no values.")
-        values = values.loc[:, measured]
-    values = values.rename_axis(index="gene" if symbols is None else "probe", columns="sample", copy=False)
-    samples = expression.samples[measured].rename_axis("sample")
-    return replace(expression, values=values, samples=samples, symbols=symbols, notes=tuple(notes))
+    values = values.rename_axis(index="gene" if symbols is None else "probe", columns="sample")
+    tidy = replace(
+        expression, values=values, samples=expression.samples.rename_axis("sample"), symbols=symbols
+    )
+    return tidy.noting(*notes).without({"with no values": empty})

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,8 +23,15 @@ _CENSORED = (
 _DATE_ORDERS = {"dmy": "%d/%m/%Y", "mdy": "%m/%d/%Y"}
 
 
-def read_events(column: pd.Series, event_value: object) -> tuple[pd.Series, str]:
-    """Return 1, 0 or NaN for each patient, and a sentence on which values were counted as events."""
+class EventCoding(NamedTuple):
+    """How a status column was read: the level keys that mean the event, and a sentence that says so."""
+
+    events: frozenset[str]
+    sentence: str
+
+
+def read_events(column: pd.Series, event_value: object) -> tuple[pd.Series, EventCoding]:
+    """Return 1, 0 or NaN for each patient, and which values were counted as events."""
     codes, values = pd.factorize(column, sort=True)
     keys = [level_key(value) for value in values]
     spellings = {key: as_text(value) for key, value in zip(keys, values, strict=True)}
@@ -44,10 +52,14 @@ def read_events(column: pd.Series, event_value: object) -> tuple[pd.Series, str]
             )
     seen = name_some(spellings[key] for key in spellings if key in events)
     censored = name_some(spellings[key] for key in spellings if key not in events) or "nothing"
-    flags = np.array([*(key in events for key in keys), np.nan])[codes]
-    return pd.Series(
-        flags, column.index
-    ), f"In {column.name!r}, {seen} is the event and {censored} is censoring."
+    flags = pd.Series(np.array([*(key in events for key in keys), np.nan])[codes], column.index)
+    if flags.hasnans and flags.min() == 1:
+        raise InputError(
+            f"Column {column.name!r} holds only events and blanks. If a blank means that there was no event, "
+            "write 0 in those cells; if it means unknown, remove those rows."
+        )
+    sentence = f"In {column.name!r}, {seen} is the event and {censored} is censoring."
+    return flags.rename(column.name), EventCoding(frozenset(events), sentence)
 
 
 def _respells(key: str, events: set[str]) -> bool:

@@ -9,15 +9,16 @@ import pandas as pd
 
 from ..cohort import Cohort
 from ..errors import InputError, check_choice, name_some
+from ..exclusions import leave_out
 from ..terms import AskedTerm, read_term
 from . import screening, variables
-from .joining import looks_like_id, read_markers, read_patients
+from .joining import read_patients
+from .markers import read_markers
 from .outcomes import days_between, read_events, read_times
 from .tables import Source, check_names_differ
 from .variables import Names, expand, listed
 
 MAX_PATIENTS = 1_000_000
-MAX_VARIABLES = 100_000
 
 
 def read_cohort(
@@ -93,129 +94,110 @@ def read_cohort(
     Cohort
         Its ``exclusions`` say who was left out, and its ``description`` how the columns were read.
     """
-    check_choice("choice of missing", missing, ("drop", "impute"))
-    if not (isinstance(max_excluded, int | float) and 0 <= max_excluded <= 1):
-        raise InputError(f"max_excluded is a share from 0 to 1, not {max_excluded!r}.")
-    if (time is None, start is None, end is None) not in ((False, True, True), (True, False, False)):
-        raise InputError("Give either time, a column of durations, or both start and end, columns of dates.")
-    outcome = [name for name in (time, start, end, event) if name is not None]
-    roles = outcome + ([] if strata is None else [strata])
-    if len(set(roles)) < len(roles):
-        raise InputError(f"The time, the event and the strata need a column each, not {name_some(roles)}.")
-    table = read_patients(source, id, {*roles, *listed(clinical), *listed(molecular)}, sheet)
-    for name in roles:
-        check_choice("column", name, table.columns)
-    _check_size(len(table), MAX_PATIENTS, "patients")
-    markers, exclusions = table, {}
+    _check_policy(missing, max_excluded)
+    outcome = _outcome_columns(time, start, end, event)
+    stratum = [] if strata is None else [strata]
+    table = markers = _read_roles(
+        source, outcome + stratum, {*listed(clinical), *listed(molecular)}, id, sheet
+    )
     if molecular_data is not None:
         markers = read_markers(molecular_data, table, sample_sheet, max_excluded)
-        exclusions["Not in the molecular file"] = len(table) - len(markers)
-        table = table[table.index.isin(markers.index)]
-        markers, molecular = markers.loc[table.index], listed(molecular, markers.columns) or "*"
-    clinical, molecular = _blocks(clinical, molecular, table, markers, outcome, strata)
-    for frame, names in ((table, [*roles, *clinical]), (markers, molecular)):
-        check_names_differ(frame.columns[frame.columns.isin(names)])
+        molecular = listed(molecular, markers.columns) or "*"
+    joined, exclusions = leave_out(
+        len(table), {"Not in the molecular file": ~table.index.isin(markers.index)}
+    )
+    table = table[joined]
 
+    clinical, molecular = variables.choose_blocks(clinical, molecular, table, markers, outcome, strata)
     times = read_times(table[time]) if time else days_between(table[start], table[end], date_order)
     events, coding = read_events(table[event], event_value)
-    if events.hasnans and events.min() == 1:
-        raise InputError(
-            f"Column {event!r} holds only events and blanks. If a blank means that there was no event, "
-            "write 0 in those cells; if it means unknown, remove those rows."
-        )
-    if strata is not None and table[strata].nunique() > len(table) / 2:
-        raise InputError(
-            f"{strata!r} differs for most patients, so it cannot be the strata. Name a centre or study."
-        )
-    data = table[clinical + molecular] if markers is table else table[clinical].join(markers[molecular])
-    data = variables.typed(data, expand(categorical, data.columns))
-    empty = screening.empty_markers(data, molecular)
-    gaps = {
-        "Time or event missing": table[outcome].isna()
-        if start
-        else pd.DataFrame({time: times, event: events}).isna(),
-        "Stratum missing": table[roles[len(outcome) :]].isna(),
-        **screening.variable_gaps(data.drop(columns=empty) if empty else data, clinical, missing),
-    }
-    kept = screening.complete_cases(gaps, exclusions, max_excluded)
-    if not kept.all():
-        data, times, events = data.take(np.flatnonzero(kept)), times[kept], events[kept]
-    if not events.any():
-        raise InputError(
-            f"No patient has an event in {event!r}, so there is nothing to model. Check the column."
-        )
-    if set_aside := screening.check_variables(data, molecular, times, events):
-        data = data.drop(columns=set_aside)
-    for name, cut in (split or {}).items():
-        check_choice("variable to split", name, data.columns)
-        if (group := f"{name}_group") in data:
-            raise InputError(
-                f"Splitting {name!r} makes {group!r}, which is a variable already. Keep only one."
-            )
-        data.insert(data.columns.get_loc(name) + 1, group, variables.split_at(data[name], cut))
-        (clinical if name in clinical else molecular).append(group)
-    variables.settle_levels(data, reference or {})
-    for name in terms or {}:
-        check_choice("variable for terms", name, data.columns)
+    centres = None if strata is None else _read_strata(table[strata])
+    data = table[clinical].join(markers[molecular])
+    data = variables.typed(data, set(expand(categorical, data.columns)))
 
-    unit = re.search(r"day|week|month|year", time or "day", re.IGNORECASE)
-    in_clinical = data.columns.isin(clinical)
-    notes = [coding]
-    if levelled := [(name, kind) for name, kind in data.dtypes.items() if kind.kind != "f"]:
-        references = name_some((f"{name}={kind.categories[0]}" for name, kind in levelled), 20)
-        notes.append(f"The reference levels are {references}.")
-    if set_aside:
-        notes.append(f"Constant, empty or duplicate markers were set aside: {name_some(set_aside)}.")
+    gaps = {
+        "Time or event missing": (table[outcome] if start else pd.concat([times, events], axis=1)).isna(),
+        "Stratum missing": table[stratum].isna(),
+        **screening.variable_gaps(data, molecular, missing),
+    }
+    kept, exclusions = screening.complete_cases(gaps, exclusions, max_excluded)
+    data, times, events = data[kept], times[kept], events[kept]
+    set_aside = screening.check_variables(data, molecular, times, events)
+
+    data = variables.with_groups(data.drop(columns=set_aside), split or {})
+    data = variables.with_references(data, reference or {})
+    in_clinical = data.columns.isin(
+        [*clinical, *(f"{name}_group" for name in split or {} if name in clinical)]
+    )
     return Cohort(
         data,
         times.to_numpy(),
         events.to_numpy(bool),
         clinical=tuple(data.columns[in_clinical]),
         molecular=tuple(data.columns[~in_clinical]),
-        strata=None if strata is None else np.asarray(variables.as_levels(table[strata]))[kept],
-        exclusions=pd.DataFrame(
-            [row for row in exclusions.items() if row[1]], columns=["reason", "patients"]
-        ),
+        strata=None if centres is None else centres[kept],
+        exclusions=exclusions,
         name="cohort" if isinstance(source, bytes | pd.DataFrame) else Path(source).name,
-        description=" ".join(notes),
-        time_unit=time_unit or (f"{unit[0].lower()}s" if unit else "time units"),
-        terms={name: read_term(term, data[name]) for name, term in (terms or {}).items()},
+        description=_describe(coding.sentence, data, set_aside),
+        time_unit=time_unit or _time_unit(time),
+        terms=_read_terms(terms or {}, data),
+        event_coding=coding.events,
     )
 
 
-def _check_size(count: int, limit: int, things: str) -> None:
-    if count > limit:
-        raise InputError(f"There are {count:,} {things} and the limit is {limit:,}. Choose fewer.")
+def _check_policy(missing: str, max_excluded: float) -> None:
+    check_choice("choice of missing", missing, ("drop", "impute"))
+    if not (isinstance(max_excluded, int | float) and 0 <= max_excluded <= 1):
+        raise InputError(f"max_excluded is a share from 0 to 1, not {max_excluded!r}.")
 
 
-def _blocks(
-    clinical: Names,
-    molecular: Names,
-    table: pd.DataFrame,
-    markers: pd.DataFrame,
-    outcome: list[str],
-    strata: str | None,
-) -> tuple[list[str], list[str]]:
-    """Find each block's columns. A pattern passes over ids, strata and what is named outright."""
-    named = {*listed(clinical, table.columns), *listed(molecular, markers.columns)}
-    ids = {table.index.name, strata}
-    skip = named | ids | {name for frame in (table, markers) for name in frame if looks_like_id(name)}
-    clinical = expand(clinical, table.columns, skip=skip)
-    molecular = expand(molecular, markers.columns, skip=skip)
-    chosen = clinical + molecular
-    _check_size(len(chosen), MAX_VARIABLES, "variables")
-    if not chosen:
-        raise InputError("No variables were chosen. Name some columns as clinical or molecular.")
-    if taken := [name for name in chosen if name in outcome or name in ids]:
+def _outcome_columns(time: str | None, start: str | None, end: str | None, event: str) -> list[str]:
+    if time is not None and start is None and end is None:
+        return [time, event]
+    if time is None and start is not None and end is not None:
+        return [start, end, event]
+    raise InputError("Give either time, a column of durations, or both start and end, columns of dates.")
+
+
+def _read_roles(
+    source: Source, roles: list[str], named: set[str], id: str | None, sheet: str | None
+) -> pd.DataFrame:
+    """Read the patients' table, and check that it has one column for each role."""
+    if len(set(roles)) < len(roles):
+        raise InputError(f"The time, the event and the strata need a column each, not {name_some(roles)}.")
+    table = read_patients(source, id, named.union(roles), sheet)
+    for name in roles:
+        check_choice("column", name, table.columns)
+    check_names_differ(table.columns[table.columns.isin(roles)])
+    variables.check_size(len(table), MAX_PATIENTS, "patients")
+    return table
+
+
+def _read_strata(column: pd.Series) -> np.ndarray:
+    if column.nunique() > len(column) / 2:
         raise InputError(
-            f"{name_some(taken)} cannot be a predictor, being the outcome, the id or the strata. "
-            "Take it out of clinical and molecular, or narrow the pattern that matches it."
+            f"{column.name!r} differs for most patients, so it cannot be the strata. Name a centre or study."
         )
-    if suspects := [name for name in chosen if name not in named and variables.looks_like_outcome(name)]:
-        raise InputError(
-            f"A pattern matches {name_some(suspects)}, which looks like an outcome and would give the answer "
-            "away. Narrow the pattern or, if it was known at the start, also list the column by name."
-        )
-    if both := sorted(set(clinical) & set(molecular)):
-        raise InputError(f"{name_some(both)} is both clinical and molecular. Keep it in one block.")
-    return clinical, molecular
+    return np.asarray(variables.as_levels(column))
+
+
+def _read_terms(terms: Mapping[str, AskedTerm], data: pd.DataFrame) -> dict[str, AskedTerm]:
+    for name in terms:
+        check_choice("variable for terms", name, data.columns)
+    return {name: read_term(term, data[name]) for name, term in terms.items()}
+
+
+def _time_unit(heading: str | None) -> str:
+    unit = re.search(r"day|week|month|year", heading or "day", re.IGNORECASE)
+    return f"{unit[0].lower()}s" if unit else "time units"
+
+
+def _describe(coding: str, data: pd.DataFrame, set_aside: list[str]) -> str:
+    notes = [coding]
+    if references := [
+        f"{name}={kind.categories[0]}" for name, kind in data.dtypes.items() if kind.kind != "f"
+    ]:
+        notes.append(f"The reference levels are {name_some(references, 20)}.")
+    if set_aside:
+        notes.append(f"Constant, empty or duplicate markers were set aside: {name_some(set_aside)}.")
+    return " ".join(notes)

@@ -82,4 +82,4 @@ def with_platform(expression: Expression, platform: pd.DataFrame, symbol: str | 
         )
     symbols = one_gene_a_probe(platform[column].set_axis(pd.Index(ids)))
     note = f"The platform names a gene for {probes.isin(symbols.index).sum():,} of {len(probes):,} rows."
-    return replace(expression, symbols=symbols, notes=(*expression.notes, note))
+    return replace(expression, symbols=symbols).noting(note)

@@ -135,4 +135,4 @@ def _by_position(table: pd.DataFrame, label: str) -> pd.DataFrame:
     table = table.set_axis(pd.MultiIndex.from_arrays([number, row, column], names=["block", "row", "column"]))
     if table.index.has_duplicates:
         raise InputError(f"A spot's position appears twice in {label}.")
-    return table if table.index.is_monotonic_increasing else table.sort_index()
+    return table.sort_index()

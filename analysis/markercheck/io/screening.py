@@ -4,49 +4,44 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, name_some
+from ..exclusions import leave_out
 
 # A panel wider than this cannot be mended by hand, so its useless markers are set aside, not refused.
 WIDE_PANEL = 100
 
 
-def empty_markers(data: pd.DataFrame, molecular: list[str]) -> list[str]:
-    """List the markers of a wide panel that nobody has, which must not cost every patient."""
-    if len(molecular) <= WIDE_PANEL:
-        return []
-    return list(data.columns[data.isna().all().to_numpy() & data.columns.isin(molecular)])
-
-
-def variable_gaps(data: pd.DataFrame, clinical: list[str], missing: str) -> dict[str, pd.DataFrame]:
-    """Mark, by reason, the missing values that keep a patient out. The clinical variables come first."""
+def variable_gaps(data: pd.DataFrame, molecular: list[str], missing: str) -> dict[str, pd.DataFrame]:
+    """Mark, by reason, the missing values that keep a patient out."""
     blank = data.isna()
-    record, markers = blank.iloc[:, : len(clinical)], blank.iloc[:, len(clinical) :]
+    record, markers = blank.drop(columns=molecular), blank[molecular]
+    if len(molecular) > WIDE_PANEL:
+        markers = markers.loc[:, ~markers.all()]  # a marker that nobody has must not cost every patient
     if missing == "drop":
         return {"Clinical value missing": record, "Molecular value missing": markers}
-    return (
-        {"No molecular value at all": markers.all(axis=1).to_frame("every marker")}
-        if markers.shape[1] > 1
-        else {}
-    )
+    if markers.shape[1] > 1:
+        return {"No molecular value at all": markers.all(axis=1).to_frame("every marker")}
+    return {}
 
 
-def complete_cases(gaps: dict[str, pd.DataFrame], exclusions: dict[str, int], limit: float) -> np.ndarray:
-    """Mark the patients with no gap; count the others in `exclusions`, each under its first reason."""
-    kept = np.ones(len(next(iter(gaps.values()))), bool)
-    blame: dict[str, int] = {}
+def complete_cases(
+    gaps: dict[str, pd.DataFrame], earlier: pd.DataFrame, limit: float
+) -> tuple[np.ndarray, pd.DataFrame]:
+    """Mark the patients with no gap, and add the others to the record, with the columns that lost them."""
+    every = pd.concat(gaps.values(), axis=1)
+    kept, exclusions = np.ones(len(every), bool), earlier
     for reason, blank in gaps.items():
-        flags = blank.to_numpy(bool)
-        if (lost := flags.any(axis=1) & kept).any():
-            exclusions[f"{reason}: {name_some(blank.columns[flags[lost].any(axis=0)], 3)}"] = int(lost.sum())
-            kept &= ~lost
-        blame.update(zip(blank.columns, flags.sum(axis=0), strict=True))
+        lost = blank.any(axis=1).to_numpy() & kept
+        columns = name_some(blank.columns[blank[lost].any()], 3)
+        stays, exclusions = leave_out(len(kept), {f"{reason}: {columns}": lost}, exclusions)
+        kept &= stays
     if not kept.any() or (~kept).mean() > limit:
-        worst = sorted(filter(blame.__getitem__, blame), key=blame.__getitem__, reverse=True)[:5]
-        counts = ", ".join(f"{name!r} ({blame[name]})" for name in worst)
+        worst = every.sum().nlargest(5)
+        counts = ", ".join(f"{name!r} ({count})" for name, count in worst.items() if count)
         raise InputError(
             f"Missing values would leave out {(~kept).sum()} of {len(kept)} patients, most through {counts}. "
             f"Do without those columns, set missing to 'impute', or raise max_excluded from {limit:g}."
         )
-    return kept
+    return kept, exclusions
 
 
 def _correlation(rows: np.ndarray, target: np.ndarray) -> np.ndarray:
@@ -60,6 +55,10 @@ def check_variables(
     data: pd.DataFrame, molecular: list[str], times: pd.Series, events: pd.Series
 ) -> list[str]:
     """Refuse constant and duplicate variables and copies of the outcome; list a wide panel's instead."""
+    if not events.any():
+        raise InputError(
+            f"No patient has an event in {events.name!r}, so there is nothing to model. Check the column."
+        )
     is_numeric = np.array([dtype.kind == "f" for dtype in data.dtypes], bool)
     values = np.empty(data.shape[::-1])
     values[is_numeric] = data.loc[:, is_numeric].to_numpy().T

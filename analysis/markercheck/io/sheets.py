@@ -4,10 +4,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from ..errors import InputError, check_choice, name_some
+from .cells import DASHES
 from .expression import Expression
+from .joining import match_ids
 from .tables import Source, read_table
 from .variables import as_levels
 
@@ -26,7 +29,7 @@ class Sheet:
         if not isinstance(source, bytes | pd.DataFrame) and Path(source).name == "data_clinical_sample.txt":
             patients = Path(source).expanduser().with_name("data_clinical_patient.txt")
             if patients.is_file() and "PATIENT_ID" in text:
-                extra = cls.read(patients, "PATIENT_ID").rows_for(pd.Index(text["PATIENT_ID"].fillna("")))
+                extra, _ = cls.read(patients, "PATIENT_ID")._rows_for(pd.Index(text["PATIENT_ID"].fillna("")))
                 typed = typed.join(extra.drop(columns=typed.columns, errors="ignore").set_axis(typed.index))
         if id is not None:
             check_choice("sample column", id, text.columns)
@@ -35,28 +38,35 @@ class Sheet:
 
     def share_of(self, ids: pd.Index) -> float:
         """Return the overlap of these ids with the best column's, as a share of the longer list."""
-        known = set(self.keys.to_numpy().ravel())
-        folded = known.intersection(map(str.casefold, map(str, ids.tolist())))
-        best = max(len(folded.intersection(column)) for _, column in self.keys.items())
-        return best / max(len(ids), len(self.keys))
+        return self._hits(ids).max() / max(len(ids), len(self.keys))
 
-    def rows_for(self, ids: pd.Index) -> pd.DataFrame:
-        """Return the sheet's row for each id, blank where it has none."""
-        keys = self.key_for(ids)
-        repeated = keys.duplicated() & keys.notna()
-        if repeated.any():
+    def join(self, expression: Expression) -> Expression:
+        """Add the sheet's columns to the samples, and leave out the samples that it does not list."""
+        rows, listed = self._rows_for(expression.samples.index)
+        samples = expression.samples.drop(columns=rows.columns, errors="ignore").join(rows)
+        joined = replace(expression, samples=samples).without({"not in the sample sheet": ~listed})
+        if unmeasured := len(self.keys) - len(joined):
+            return joined.noting(f"Samples left out: {unmeasured} with no expression data.")
+        return joined
+
+    def _hits(self, ids: pd.Index) -> pd.Series:
+        return self.keys.apply(lambda column: match_ids(ids, column).nunique())
+
+    def _rows_for(self, ids: pd.Index) -> tuple[pd.DataFrame, np.ndarray]:
+        """Return the sheet's row for each id, blank where it has none, and whether it has one."""
+        keys = self._key_for(ids)
+        if (repeated := keys.duplicated() & keys.notna()).any():
             raise InputError(
                 f"The sample sheet repeats {name_some(keys[repeated].unique())} in {keys.name!r}. "
                 "Keep one row for each sample."
             )
-        rows = self.typed.drop(columns=keys.name).set_axis(pd.Index(keys))[keys.notna().to_numpy()]
-        return rows.reindex(ids.str.casefold()).set_axis(ids)
+        rows = match_ids(ids, keys)
+        return self.typed.drop(columns=keys.name).reindex(rows).set_axis(ids), rows.notna()
 
-    def key_for(self, ids: pd.Index) -> pd.Series:
+    def _key_for(self, ids: pd.Index) -> pd.Series:
         """Choose the column of ids: the first, unless it holds only row numbers or fits too few."""
-        folded = ids.str.casefold()
-        hits = self.keys.apply(lambda column: folded.unique().isin(column).sum())
-        enough = max(1, min(folded.nunique(), len(self.keys)) / 2)
+        hits = self._hits(ids)
+        enough = max(1, min(ids.nunique(), len(self.keys)) / 2)
         first = hits.index[0]
         best = [first] if hits[first] >= enough and first != "column 1" else hits.index[hits == hits.max()]
         if hits[best[0]] < enough:
@@ -69,26 +79,13 @@ class Sheet:
             raise InputError(f"The sample ids could be in {name_some(best)}. Name the right column as id.")
         return self.keys[best[0]]
 
-    def join(self, expression: Expression) -> Expression:
-        """Add the sheet's columns to the samples, and leave out the samples that it does not list."""
-        ids = expression.samples.index
-        rows, listed = self.rows_for(ids), ids.str.casefold().isin(self.key_for(ids))
-        samples = expression.samples.drop(columns=rows.columns, errors="ignore").join(rows)
-        lost = {
-            "not in the sample sheet": (~listed).sum(),
-            "with no expression data": len(self.keys) - listed.sum(),
-        }
-        notes = (f"Samples left out: {count} {reason}." for reason, count in lost.items() if count)
-        joined = replace(expression, samples=samples, notes=(*expression.notes, *notes))
-        return joined if listed.all() else joined.take(listed)
-
 
 def _flat(source: Source, *, text: bool) -> pd.DataFrame:
     table = read_table(source, text=text)
     if table.index.name or table.index.dtype.kind != "i":
         table = read_table(table.reset_index(drop=table.index.name in table), text=text)
     # A row of dashes is empty as numbers but not as text, and both readings must keep the same rows.
-    return table[(table.notna() & ~table.isin(list("-–—.?"))).any(axis=1)].reset_index(drop=True)
+    return table[(table.notna() & ~table.isin(DASHES)).any(axis=1)].reset_index(drop=True)
 
 
 def with_one_spelling(samples: pd.DataFrame) -> pd.DataFrame:

@@ -9,10 +9,13 @@ import pandas as pd
 
 from ..errors import InputError, check_choice, name_some, unknown_name
 from .cells import as_text, is_number, level_key, numbers
+from .joining import looks_like_id
+from .tables import check_names_differ
 
 Names = str | Iterable[str] | None
 
 MAX_LEVELS = 50
+MAX_VARIABLES = 100_000
 
 _OUTCOME_NAME = re.compile(
     r"^(os|pfs|pfi|dfs|dfi|rfs|dss|ttp)([\W_]|$)|^efs[\W_]|(^|[\W_])(survival|follow.?up|progress(ed|ion)"
@@ -42,6 +45,47 @@ def expand(names: Names, columns: pd.Index, *, skip: Collection[object] = ()) ->
     return list(dict.fromkeys(found))
 
 
+def choose_blocks(
+    clinical: Names,
+    molecular: Names,
+    table: pd.DataFrame,
+    markers: pd.DataFrame,
+    outcome: list[str],
+    strata: str | None,
+) -> tuple[list[str], list[str]]:
+    """Find each block's columns. A pattern passes over ids, strata and what is named outright."""
+    named = {*listed(clinical, table.columns), *listed(molecular, markers.columns)}
+    ids = {table.index.name, strata}
+    skip = named | ids | {name for frame in (table, markers) for name in frame if looks_like_id(name)}
+    clinical = expand(clinical, table.columns, skip=skip)
+    molecular = expand(molecular, markers.columns, skip=skip)
+    chosen = clinical + molecular
+    check_size(len(chosen), MAX_VARIABLES, "variables")
+    if not chosen:
+        raise InputError("No variables were chosen. Name some columns as clinical or molecular.")
+    if taken := [name for name in chosen if name in outcome or name in ids]:
+        raise InputError(
+            f"{name_some(taken)} cannot be a predictor, being the outcome, the id or the strata. "
+            "Take it out of clinical and molecular, or narrow the pattern that matches it."
+        )
+    if suspects := [name for name in chosen if name not in named and looks_like_outcome(name)]:
+        raise InputError(
+            f"A pattern matches {name_some(suspects)}, which looks like an outcome and would give the answer "
+            "away. Narrow the pattern or, if it was known at the start, also list the column by name."
+        )
+    if both := sorted(set(clinical) & set(molecular)):
+        raise InputError(f"{name_some(both)} is both clinical and molecular. Keep it in one block.")
+    for frame, names in ((table, clinical), (markers, molecular)):
+        check_names_differ(frame.columns[frame.columns.isin(names)])
+    return clinical, molecular
+
+
+def check_size(count: int, limit: int, things: str) -> None:
+    """Refuse more patients or variables than the limit."""
+    if count > limit:
+        raise InputError(f"There are {count:,} {things} and the limit is {limit:,}. Choose fewer.")
+
+
 def looks_like_outcome(name: str) -> bool:
     """Tell whether a heading is one that outcomes usually have, such as ``pfs_days``."""
     return bool(_OUTCOME_NAME.search(name))
@@ -49,38 +93,26 @@ def looks_like_outcome(name: str) -> bool:
 
 def typed(table: pd.DataFrame, categorical: Collection[str]) -> pd.DataFrame:
     """Make each column a float or a categorical. Text among numbers is refused, never made a level."""
-    is_numeric = np.array([dtype.kind in "fiu" for dtype in table.dtypes], bool) & ~table.columns.isin(
-        categorical
-    )
-    values = table.loc[:, is_numeric].astype(float, copy=False).to_numpy(copy=True)
-    for name in table.columns[is_numeric][np.isinf(values).any(axis=0)]:
-        numbers(table[name])
-    data = pd.DataFrame(values, table.index, table.columns[is_numeric])
-    others = {}
-    for name in table.columns[~is_numeric]:
-        column = table[name]
-        if column.dtype.kind in "mM":
-            raise InputError(
-                f"Column {name!r} holds dates or durations. Give a number, such as age in years."
-            )
-        if name not in categorical and column.dtype == object and _meant_as_numbers(column):
-            others[name] = numbers(
-                column, f" If the values are categories, list {name!r} under categorical."
-            ).array
-            continue
-        others[name] = levels = as_levels(column)
-        n_levels = len(levels.categories)
-        if n_levels > MAX_LEVELS or (name not in categorical and n_levels > max(10, len(column) / 2)):
-            raise InputError(
-                f"Column {name!r} has {n_levels} different values, such as "
-                f"{name_some(levels.categories, 3)}, which is too many for categories (at most "
-                f"{MAX_LEVELS}). Group them, or write plain numbers."
-            )
-    if not others:
-        return data
-    return pd.concat([pd.DataFrame(others, table.index), data], axis=1, copy=False).reindex(
-        columns=table.columns, copy=False
-    )
+    columns = {name: _typed(column, name in categorical) for name, column in table.items()}
+    return pd.DataFrame(columns, table.index)
+
+
+def _typed(column: pd.Series, categorical: bool) -> np.ndarray | pd.Categorical:
+    name = column.name
+    if column.dtype.kind in "mM":
+        raise InputError(f"Column {name!r} holds dates or durations. Give a number, such as age in years.")
+    if not categorical and (
+        column.dtype.kind in "fiu" or (column.dtype == object and _meant_as_numbers(column))
+    ):
+        return numbers(column, f" If the values are categories, list {name!r} under categorical.").to_numpy()
+    levels = as_levels(column)
+    n_levels = len(levels.categories)
+    if n_levels > MAX_LEVELS or (not categorical and n_levels > max(10, len(column) / 2)):
+        raise InputError(
+            f"Column {name!r} has {n_levels} different values, such as {name_some(levels.categories, 3)}, "
+            f"which is too many for categories (at most {MAX_LEVELS}). Group them, or write plain numbers."
+        )
+    return levels
 
 
 def _meant_as_numbers(column: pd.Series) -> bool:
@@ -105,7 +137,20 @@ def as_levels(column: pd.Series) -> pd.Categorical:
     return pd.Categorical.from_codes(merged, [labels[key] for key in order])
 
 
-def split_at(column: pd.Series, cut: float | str) -> pd.Categorical:
+def with_groups(data: pd.DataFrame, split: Mapping[str, float | str]) -> pd.DataFrame:
+    """Put the two groups of each split variable, as ``age_group``, after that variable."""
+    data = data.copy()
+    for name, cut in split.items():
+        check_choice("variable to split", name, data.columns)
+        if (group := f"{name}_group") in data:
+            raise InputError(
+                f"Splitting {name!r} makes {group!r}, which is a variable already. Keep only one."
+            )
+        data.insert(data.columns.get_loc(name) + 1, group, _split_at(data[name], cut))
+    return data
+
+
+def _split_at(column: pd.Series, cut: float | str) -> pd.Categorical:
     """Group a numeric variable into ``up to`` and ``over`` a cut."""
     value = pd.to_numeric(cut, errors="coerce")
     if column.dtype != float or not column.min() <= value < column.max():
@@ -117,21 +162,20 @@ def split_at(column: pd.Series, cut: float | str) -> pd.Categorical:
     return pd.Categorical.from_codes(codes, [f"up to {value:g}", f"over {value:g}"])
 
 
-def settle_levels(data: pd.DataFrame, reference: Mapping[str, object]) -> None:
+def with_references(data: pd.DataFrame, reference: Mapping[str, object]) -> pd.DataFrame:
     """Drop the levels that nobody has, and put each chosen reference first."""
-    names = [name for name, dtype in data.dtypes.items() if isinstance(dtype, pd.CategoricalDtype)]
-    for name in reference:
-        if name not in names:
-            check_choice("variable", name, data.columns)
+    levelled = {
+        name: column.cat.remove_unused_categories() for name, column in data.select_dtypes("category").items()
+    }
+    for name, wanted in reference.items():
+        check_choice("variable", name, data.columns)
+        if name not in levelled:
             raise InputError(f"{name!r} is numeric, so it has no reference level. List it under categorical.")
-    for name in names:
-        values = data[name].array
-        levels = {
-            level_key(label): label for label in values.categories[np.unique(values.codes[values.codes >= 0])]
-        }
-        if name in reference:
-            if (key := level_key(reference[name])) not in levels:
-                raise unknown_name(f"{name!r} level", reference[name], levels.values())
-            levels = {key: levels[key]} | levels
-        if list(levels.values()) != list(values.categories):
-            data[name] = values.set_categories(list(levels.values()))
+        levels = {level_key(label): label for label in levelled[name].cat.categories}
+        if (key := level_key(wanted)) not in levels:
+            raise unknown_name(f"{name!r} level", wanted, levels.values())
+        levelled[name] = levelled[name].cat.reorder_categories([levels.pop(key), *levels.values()])
+    data = data.copy()
+    for name, column in levelled.items():
+        data[name] = column
+    return data
