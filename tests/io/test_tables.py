@@ -25,6 +25,7 @@ SAVED = {
     "tabs and decimal commas": "id\tdose\tsite\n007\t1,5\tZürich\n08\t-\tNone\n9\t−1 234,25\t\n",
     "thousands": 'id,dose,site\n007,1.5,Zürich\n08,n/a,None\n9,"-1,234.25",[Not Available]\n',
     "title and gaps": "Our study,,\n\nid,dose,site\n007,1.5,Zürich\n,,\n08,,None\n \n9,-1234.25,\n,,\n",
+    "long title": '"Our study,\nfinal"\nid,dose,site\n007,1.5,Zürich\n08,,None\n9,-1234.25,\n',
     "spaces": "id , dose, site\n 007, 1.5, Zürich \n08, , None\n9, -1234.25, \n",
     "closing delimiter": "id,dose,site\n007,1.5,Zürich,\n08,,None,\n9,-1234.25,,\n",
     "cBioPortal": "#Id\tDose\tSite\n#1\t1\t1\nid\tdose\tsite\n007\t1.5\tZürich\n08\t\tNone\n9\t-1234.25\t\n",
@@ -94,6 +95,13 @@ def test_a_matrix_keeps_every_digit(values, delimiter, n_notes):
     assert_frame_equal(read_table(content.encode(), text=[0]), matrix, check_exact=True)
 
 
+def test_codes_that_python_would_take_for_numbers_stay_text():
+    assert read_table(b"a,b\n1_2,TRUE\n3,FALSE\n").to_dict("list") == {
+        "a": ["1_2", "3"],
+        "b": ["TRUE", "FALSE"],
+    }
+
+
 def test_one_bad_cell_deep_in_a_matrix_is_named():
     matrix = pd.DataFrame(np.arange(8000.0).reshape(100, 80)).add_prefix("s").astype(object)
     matrix.iloc[90, 18] = "<0.1"
@@ -109,6 +117,7 @@ def test_one_bad_cell_deep_in_a_matrix_is_named():
         ("t.csv", b"", "no columns"),
         ("t.csv", b"a,b\n", "no rows"),
         ("t.csv", b'a,b\n1,x\n2,"see note\n3,y\n4,z\n', "quotation mark before 'see note'"),
+        ("t.csv", b'a,b\n1,x\n2,"see note\n' + b"3,y\n" * 40_000, "quotation mark before 'see note'"),
         ("t.csv", b"a,b,a\n1,2,3\n", "More than one column is named 'a'"),
         ("t.csv", b"a,b,c\n1,2,3\n4,5,6\n7,8", "2 cells where the header has 3"),
         ("t.csv", b"a,b\n1,2\n3,4,5\n6,7\n", "3 cells where the header has 2"),
@@ -118,7 +127,7 @@ def test_one_bad_cell_deep_in_a_matrix_is_named():
         ("t.xlsx", b"a,b\n1,2\n", "Cannot read t.xlsx"),
         ("t.parquet", b"a,b\n1,2\n", "Cannot read t.parquet"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_an_unusable_file_is_refused_with_the_cause(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)

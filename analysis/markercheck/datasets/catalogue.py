@@ -1,14 +1,33 @@
 """The public cohorts that can be loaded by name."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
 import pandas as pd
+import yaml
 
 from ..cohort import Cohort
 from ..errors import InputError, check_choice
 from ..io.expression import Expression
+from ..resources import ROOT
 from . import expression_cohorts, survival_cohorts
 from .files import locate
 
-ENTRIES = {entry.name: entry for entry in (*survival_cohorts.ENTRIES, *expression_cohorts.ENTRIES)}
+
+@dataclass(frozen=True)
+class Entry:
+    """What data/cohorts.yml says of a cohort. One with no `files` is installed."""
+
+    kind: str
+    summary: str
+    files: Sequence[str]
+    credit: str
+    description: str
+    title: str = ""
+
+
+_LISTED = yaml.safe_load((ROOT / "data" / "cohorts.yml").read_text(encoding="utf-8"))
+ENTRIES = {name: Entry(**about) for name, about in _LISTED.items()}
 
 
 def load_cohort(name: str, *, outcome: str | None = None) -> Cohort | Expression:
@@ -32,12 +51,18 @@ def load_cohort(name: str, *, outcome: str | None = None) -> Cohort | Expression
         If a file is neither on this computer nor downloadable.
     """
     check_choice("cohort", name, ENTRIES)
-    load = ENTRIES[name].load
-    if outcome is None:
-        return load()
-    if ENTRIES[name].kind != "survival":
+    entry, cohort = ENTRIES[name], _load(name, outcome)
+    description = f"{entry.description} {cohort.description}".strip()
+    return replace(cohort, name=entry.title or name, description=description)
+
+
+def _load(name: str, outcome: str | None) -> Cohort | Expression:
+    if ENTRIES[name].kind == "survival":
+        load = survival_cohorts.LOADERS[name]
+        return load() if outcome is None else load(outcome)
+    if outcome is not None:
         raise InputError(f"The cohort {name!r} has no choice of outcome. Leave outcome out.")
-    return load(outcome=outcome)
+    return expression_cohorts.LOADERS[name]()
 
 
 def catalogue() -> pd.DataFrame:
@@ -50,7 +75,7 @@ def catalogue() -> pd.DataFrame:
     return table.rename_axis("name")
 
 
-def _whereabouts(files: tuple[str, ...]) -> str:
+def _whereabouts(files: Sequence[str]) -> str:
     if not files:
         return "installed"
     try:

@@ -4,12 +4,9 @@ from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
-import yaml
 
 from ..io.expression import Expression
 from ..io.expression_set import read_expression_sets
-from ..resources import ROOT
-from .entry import Entry
 from .files import derived, read_survset
 
 DAYS_IN_MONTH = 365.25 / 12
@@ -17,15 +14,13 @@ CONSENSUS_STUDIES = ("GSE9891", "TCGA", "GSE49997", "GSE17260", "GSE26193")
 
 _HISTOLOGY = {"ser": "serous", "endo": "endometrioid", "clearcell": "clear cell"}
 _STAND_IN = "It stands in for the Leuven patients of Gevaert et al., whose data are not included."
-_ABOUT = yaml.safe_load((ROOT / "data" / "expression-cohorts.yml").read_text(encoding="utf-8"))
 
 
 def _cohort(name: str, values: pd.DataFrame, samples: pd.DataFrame) -> Expression:
     samples = samples.dropna(axis=1, how="all").rename_axis("sample")
     values = values[samples.index].rename_axis(index="gene", columns="sample")
-    description = f"{_ABOUT[name]['description']} {_STAND_IN}"
     study = "" if "study" in samples else name.upper()
-    return Expression(values, samples, name=name, description=description, study=study)
+    return Expression(values, samples, description=_STAND_IN, study=study)
 
 
 def _curated_samples(record: pd.DataFrame) -> pd.DataFrame:
@@ -129,7 +124,7 @@ def _breast(name: str, receptor: str, outcome: str) -> Expression:
     return cohort.with_early_event(36 * DAYS_IN_MONTH, time=time, event=event)
 
 
-_LOADERS: dict[str, Callable[[], Expression]] = {
+LOADERS: dict[str, Callable[[], Expression]] = {
     **{name: partial(_curated, name) for name in ("gse12470", "gse51088", "gse30009", "gse8842")},
     "gse4335": partial(_breast, "gse4335", "fac_er_status", "os"),
     "gse1992": partial(_breast, "gse1992", "fac_er_positive", "relapse"),
@@ -137,7 +132,3 @@ _LOADERS: dict[str, Callable[[], Expression]] = {
     "survset-ovarian-genes": _survset_ovarian,
     "consensus-ovarian": _consensus,
 }
-ENTRIES = tuple(
-    Entry(name, "expression", about["summary"], tuple(about["files"]), about["credit"], _LOADERS[name])
-    for name, about in _ABOUT.items()
-)

@@ -1,6 +1,6 @@
 """The catalogue's cohorts with a survival outcome."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -12,12 +12,8 @@ from ..exclusions import leave_out
 from ..io.patients import read_cohort
 from ..io.tables import read_table
 from . import tcga_records
-from .entry import Entry
 from .files import derived, fetch, read_survset
 
-_OUTCOMES_FILE = "TCGA-CDR-SupplementalTableS1.xlsx"
-_OVARIAN_FILES = ("OV.RPPA.20160128.rda", _OUTCOMES_FILE, "OV.clinical.20160128.rda")
-_KIDNEY_FILES = ("KIRC.RPPA.20160128.rda", _OUTCOMES_FILE)
 _TCGA_OUTCOMES = {"os": ("OS", "overall survival"), "pfs": ("PFI", "progression-free interval")}
 
 # Chosen by name to mirror Table 1 of Verleyen et al. (2015): six counterparts, then four loose matches.
@@ -25,7 +21,6 @@ PANEL = (
     *("MAPK_pT202_Y204", "STAT3_pY705", "NF-kB-p65_pS536", "Rb_pS807_S811", "Snail", "E-Cadherin"),
     *("beta-Catenin", "p53", "Caspase-7_cleavedD198", "ER-alpha"),
 )
-_PANEL_NOTE = "The ten antibodies were chosen by name, not by outcome, to resemble those of Verleyen et al."
 _RESIDUAL = {"no macroscopic disease": "none visible", "1-10 mm": "1 to 10 mm"} | dict.fromkeys(
     ["11-20 mm", ">20 mm"], "over 10 mm"
 )
@@ -52,7 +47,8 @@ def _tcga(
     """Join one cancer's proteins to its records; return the table, the antibodies and the exclusions."""
     check_choice("outcome", outcome, _TCGA_OUTCOMES)
     proteins = derived(protein_file, tcga_records.proteins)
-    records = read_table(fetch(_OUTCOMES_FILE)).set_index("bcr_patient_barcode").reindex(proteins.index)
+    records = read_table(fetch("TCGA-CDR-SupplementalTableS1.xlsx"))
+    records = records.set_index("bcr_patient_barcode").reindex(proteins.index)
     code = _TCGA_OUTCOMES[outcome][0]
     table = proteins.assign(
         time=records[f"{code}.time"],
@@ -70,53 +66,49 @@ def _tcga(
     return table, list(proteins), left_out
 
 
-def _described(cohort: Cohort, name: str, outcome: str, *sentences: str) -> Cohort:
-    """Give a TCGA cohort its words."""
+def _tcga_cohort(cohort: Cohort, exclusions: pd.DataFrame, outcome: str, notes: Iterable[str] = ()) -> Cohort:
     progression = " Progression counts a death only if there was tumour at death." * (outcome == "pfs")
-    description = " ".join(sentences) + " Time runs from diagnosis." + progression
-    return replace(
-        cohort, name=name, description=description, outcome=_TCGA_OUTCOMES[outcome][1], time_unit="days"
+    description = " ".join([*notes, "Time runs from diagnosis."]) + progression
+    words = _TCGA_OUTCOMES[outcome][1]
+    return replace(cohort, exclusions=exclusions, description=description, outcome=words, time_unit="days")
+
+
+def _ovarian(outcome: str = "os", *, every_antibody: bool = False) -> Cohort:
+    table, antibodies, left_out = _tcga("OV.RPPA.20160128.rda", "clinical_stage", outcome)
+    care, days = derived("OV.clinical.20160128.rda", tcga_records.treatment), tcga_records.LANDMARK_DAYS
+    regimens = ["platinum + taxane", "platinum", "other or not recorded"]
+    regimen = care["taxane"].map({True: regimens[0], False: regimens[1]}).where(care["platinum"])
+    residual = care["residual"].map(_RESIDUAL).reindex(table.index)
+    table["residual_disease"] = _levels(residual, [*_RESIDUAL.values(), "not recorded"])
+    table["regimen"] = _levels(regimen.reindex(table.index), regimens)
+    left_out[f"Event or end of follow-up by day {days}, before the regimen is known"] = table["time"] <= days
+    landmark = (
+        f"The regimen is the first-line drugs begun by day {days}. Only patients still followed and free "
+        "of the event on that day are analysed, since otherwise an early death would show as no treatment."
     )
-
-
-def _ovarian(name: str, every_antibody: bool, treated: bool, /, *, outcome: str = "os") -> Cohort:
-    table, antibodies, left_out = _tcga(_OVARIAN_FILES[0], "clinical_stage", outcome)
-    notes = [
-        "Serous ovarian cancers from TCGA, with proteins measured by reverse-phase array in the primary "
-        "tumour. They stand in for the Edinburgh cohort of Verleyen et al., whose histologies were mixed.",
-        "Every antibody that was measured in all samples is used." if every_antibody else _PANEL_NOTE,
-    ]
-    clinical, split = ["age", "stage"], {}
-    if treated:
-        days = tcga_records.LANDMARK_DAYS
-        care = derived(_OVARIAN_FILES[2], tcga_records.treatment)
-        regimens = ["platinum + taxane", "platinum", "other or not recorded"]
-        regimen = care["taxane"].map({True: regimens[0], False: regimens[1]}).where(care["platinum"])
-        residual = care["residual"].map(_RESIDUAL).reindex(table.index)
-        table["residual_disease"] = _levels(residual, [*_RESIDUAL.values(), "not recorded"])
-        table["regimen"] = _levels(regimen.reindex(table.index), regimens)
-        left_out[f"Event or end of follow-up by day {days}, before the regimen is known"] = (
-            table["time"] <= days
-        )
-        clinical, split = [*clinical, "residual_disease", "regimen"], {"age": 50}
-        notes.append(
-            f"The regimen is the first-line drugs begun by day {days}. Only patients still followed and free "
-            "of the event on that day are analysed, since otherwise an early death would show as no "
-            "treatment."
-        )
     table, exclusions = _without(table, left_out)
-    cohort = _read(table, clinical=clinical, molecular=antibodies if every_antibody else PANEL, split=split)
-    return _described(replace(cohort, exclusions=exclusions), name, outcome, *notes)
+    clinical, markers = (
+        ["age", "stage", "residual_disease", "regimen"],
+        antibodies if every_antibody else PANEL,
+    )
+    cohort = _read(table, clinical=clinical, molecular=markers, split={"age": 50})
+    return _tcga_cohort(cohort, exclusions, outcome, [landmark])
 
 
-def _kidney(*, outcome: str = "os") -> Cohort:
-    table, _, left_out = _tcga(_KIDNEY_FILES[0], "ajcc_pathologic_tumor_stage", outcome)
+def _ovarian_age_stage(outcome: str = "os") -> Cohort:
+    table, _, left_out = _tcga("OV.RPPA.20160128.rda", "clinical_stage", outcome)
+    table, exclusions = _without(table, left_out)
+    return _tcga_cohort(_read(table, clinical=["age", "stage"], molecular=PANEL), exclusions, outcome)
+
+
+def _kidney(outcome: str = "os") -> Cohort:
+    table, _, left_out = _tcga("KIRC.RPPA.20160128.rda", "ajcc_pathologic_tumor_stage", outcome)
     # Grade 1 and unassessed grades are too few to stand alone.
     table["grade"] = table["grade"].map({"G3": "3", "G4": "4"}).fillna("1, 2 or not assessed")
-    about = "Clear-cell kidney cancers from TCGA, with proteins from reverse-phase arrays: a second disease."
     table, exclusions = _without(table, left_out)
-    cohort = _read(table, clinical="age,stage,grade", molecular=PANEL, categorical="grade", split={"age": 50})
-    return _described(replace(cohort, exclusions=exclusions), "TCGA kidney", outcome, about, _PANEL_NOTE)
+    clinical = ["age", "stage", "grade"]
+    cohort = _read(table, clinical=clinical, molecular=PANEL, categorical="grade", split={"age": 50})
+    return _tcga_cohort(cohort, exclusions, outcome)
 
 
 def _survset(name: str, outcome: str, recorded: str) -> tuple[pd.DataFrame, list[str], list[str]]:
@@ -128,85 +120,36 @@ def _survset(name: str, outcome: str, recorded: str) -> tuple[pd.DataFrame, list
     return table.rename(columns=lambda name: name.removeprefix("fac_").removeprefix("num_")), coded, numeric
 
 
-def _pooled(*, outcome: str = "pfs") -> Cohort:
+def _pooled(outcome: str = "pfs") -> Cohort:
     table, _, genes = _survset("dataOvarian1", outcome, "pfs")
     table["study"] = "study " + table["group"].astype(str)
-    return replace(
-        _read(table, clinical="debulk", categorical="debulk", molecular=genes, strata="study"),
-        name="Four ovarian studies (dataOvarian1)",
-        description="Ovarian cancers from four studies, each its own stratum. The only clinical variable "
-        "is debulk, the source's code for residual tumour under or over 1 cm. Beware: the genes were "
-        "evidently chosen for their link to relapse in these same patients, so every test of them here is "
-        "optimistic, and neither shuffling nor cross-validation can undo that.",
-        outcome="relapse-free survival",
-        time_unit="days",
-        chosen_on_outcome=True,
+    cohort = _read(
+        table, clinical="debulk", categorical="debulk", molecular=genes, strata="study", time_unit="days"
     )
+    return replace(cohort, description="", outcome="relapse-free survival", chosen_on_outcome=True)
 
 
-def _liver(every_stain: bool, /, *, outcome: str = "os") -> Cohort:
+def _liver(outcome: str = "os", *, every_stain: bool) -> Cohort:
     table, coded, numeric = _survset("hepatoCellular", outcome, "os")
     if every_stain:
         # Each ratio is one cell type's count over the sum of the six, so it holds no new measurement.
         markers = [name for name in numeric if name != "Age" and not name.endswith(("NR", "TR"))]
-        note = (
-            "Most stains were made for fewer than half of the patients, who need not be typical of the rest. "
-            "The twelve ratios computed from the cell counts are left out, as each set of six sums to one."
-            " So is HBsAg, which all but one of these patients have in common."
-        )
         coded.remove("HBsAg")
     else:
         markers = [name for name in numeric if "CXCL17" in name]
-        note = "Only CXCL17 was stained for everyone."
-    table, exclusions = _without(
-        table, {"Not stained for the whole panel": table[markers].isna().any(axis=1)}
-    )
-    return replace(
-        _read(table, clinical=["Age", *coded], molecular=markers),
-        exclusions=exclusions,
-        name="Liver cancer (hepatoCellular)" if every_stain else "Liver cancer, CXCL17 (hepatoCellular)",
-        description="Hepatocellular carcinomas with a clinical record and tissue staining. "
-        f"{note} Clinical levels keep the source's numeric codes.",
-        outcome="overall survival",
-        time_unit="months",
-    )
+    unstained = table[markers].isna().any(axis=1)
+    table, exclusions = _without(table, {"Not stained for the whole panel": unstained})
+    cohort = _read(table, clinical=["Age", *coded], molecular=markers, time_unit="months")
+    return replace(cohort, exclusions=exclusions, description="", outcome="overall survival")
 
 
-_TCGA = "TCGA Research Network; outcomes from Liu et al. (2018); files from RTCGA"
-_LIVER = "Li et al. (2014), through the asaur and SurvSet packages"
-_POOLED = "Ganzfried et al. (2013), through the joint.Cox and SurvSet packages"
-
-ENTRIES = (
-    Entry(
-        "tcga-ovarian",
-        "survival",
-        "Ovarian: ten proteins; age, stage, residual disease, regimen",
-        _OVARIAN_FILES,
-        _TCGA,
-        partial(_ovarian, "TCGA ovarian", False, True),
-    ),
-    Entry(
-        "tcga-ovarian-195",
-        "survival",
-        "Ovarian: the same patients with all 195 antibodies",
-        _OVARIAN_FILES,
-        _TCGA,
-        partial(_ovarian, "TCGA ovarian, all antibodies", True, True),
-    ),
-    Entry(
-        "tcga-ovarian-age-stage",
-        "survival",
-        "Ovarian: ten proteins; age and stage only",
-        _OVARIAN_FILES[:2],
-        _TCGA,
-        partial(_ovarian, "TCGA ovarian, age and stage", False, False),
-    ),
-    Entry(
-        "tcga-kidney", "survival", "Kidney: ten proteins; age, stage, grade", _KIDNEY_FILES, _TCGA, _kidney
-    ),
-    Entry("survset-ovarian", "survival", "Ovarian: 158 genes chosen on the outcome", (), _POOLED, _pooled),
-    Entry("survset-liver", "survival", "Liver: 17 tissue stains", (), _LIVER, partial(_liver, True)),
-    Entry(
-        "survset-liver-cxcl17", "survival", "Liver: three CXCL17 stains", (), _LIVER, partial(_liver, False)
-    ),
-)
+# Each takes the outcome. Its cohort's description is added to the one in data/cohorts.yml.
+LOADERS: dict[str, Callable[..., Cohort]] = {
+    "tcga-ovarian": _ovarian,
+    "tcga-ovarian-195": partial(_ovarian, every_antibody=True),
+    "tcga-ovarian-age-stage": _ovarian_age_stage,
+    "tcga-kidney": _kidney,
+    "survset-ovarian": _pooled,
+    "survset-liver": partial(_liver, every_stain=True),
+    "survset-liver-cxcl17": partial(_liver, every_stain=False),
+}

@@ -8,7 +8,7 @@ import pandas as pd
 from ..display import Shown
 from ..errors import InputError, check_choice
 from ..io.expression import Expression
-from ..io.mage_tab import Hybridisations, mean_of
+from ..io.mage_tab import Hybridisations
 from ..io.matrix import tidied
 from ..io.scans import Scans
 
@@ -122,6 +122,6 @@ def _agreement(ratios: np.ndarray, plan: Hybridisations) -> np.ndarray:
     turned, agreement = (ratios * plan.arrays["sign"].to_numpy()).T, np.full(len(plan.arrays), np.nan)
     for arrays in plan.arrays.groupby("sample").indices.values():
         for array in arrays:
-            others = pd.Series(mean_of(turned[arrays[arrays != array]]))
+            others = pd.DataFrame(turned[arrays[arrays != array]]).mean()
             agreement[array] = others.corr(pd.Series(turned[array]), min_periods=MIN_SPOTS)
     return agreement

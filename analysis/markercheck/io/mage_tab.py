@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from ..errors import InputError, check_choice, name_some
@@ -44,12 +43,6 @@ class Hybridisations:
         """Turn dye swaps round and average each sample's arrays, given a column for each of `arrays`."""
         signed = values.T.mul(self.arrays["sign"].to_numpy(), axis=0)
         return signed.groupby(self.arrays["sample"].to_numpy(), sort=False).mean().T
-
-
-def mean_of(arrays: np.ndarray) -> np.ndarray:
-    """Average the rows, skipping missing values."""
-    with np.errstate(invalid="ignore"):
-        return np.nansum(arrays, axis=0) / np.isfinite(arrays).sum(axis=0)
 
 
 def is_sdrf(source: Source) -> bool:

@@ -56,16 +56,18 @@ def _decode(content: bytes) -> str:
 def read_delimited(content: bytes, encoding: str, label: str) -> tuple[str, Iterator[list[str]]]:
     """Return the delimiter that gives most rows one width, and the rows."""
     lines = io.TextIOWrapper(io.BytesIO(content), encoding).readlines()
+    widths = {delimiter: _widths(lines[:ROWS_INSPECTED], delimiter) for delimiter in "\t;|,"}
+    delimiter = max(widths, key=lambda mark: max(widths[mark].values(), default=0))
+    return delimiter, _split(lines, delimiter, max(widths[delimiter], default=2), label)
 
-    def rows_alike(delimiter: str) -> int:
-        try:
-            rows = list(csv.reader(lines[:ROWS_INSPECTED], delimiter=delimiter))
-        except csv.Error:  # a long line is one endless cell under the wrong delimiter
-            return 0
-        return max(Counter(len(row) for row in rows if row[1:] and is_filled(row)).values(), default=0)
 
-    delimiter = max("\t;|,", key=rows_alike)
-    return delimiter, _split(lines, delimiter, label)
+def _widths(lines: list[str], delimiter: str) -> Counter[int]:
+    try:
+        return Counter(
+            len(row) for row in csv.reader(lines, delimiter=delimiter) if row[1:] and is_filled(row)
+        )
+    except csv.Error:  # a long line is one endless cell under the wrong delimiter
+        return Counter()
 
 
 def is_filled(row: list[str]) -> bool:
@@ -73,12 +75,11 @@ def is_filled(row: list[str]) -> bool:
     return any(map(str.strip, row))
 
 
-def _split(lines: list[str], delimiter: str, label: str) -> Iterator[list[str]]:
+def _split(lines: list[str], delimiter: str, width: int, label: str) -> Iterator[list[str]]:
     """Yield the rows, but refuse a cell that holds whole rows, as one does if its quote is never closed."""
-    reader, start, width = csv.reader(lines, delimiter=delimiter), 0, 2
+    reader, start = csv.reader(lines, delimiter=delimiter), 0
     try:
         for row in reader:
-            width = max(width, len(row))
             several_lines = reader.line_num > start + 1
             if several_lines and any("\n" in cell and cell.count(delimiter) >= width - 1 for cell in row):
                 break

@@ -101,9 +101,9 @@ def _typed(column: pd.Series, categorical: bool) -> np.ndarray | pd.Categorical:
     name = column.name
     if column.dtype.kind in "mM":
         raise InputError(f"Column {name!r} holds dates or durations. Give a number, such as age in years.")
-    if not categorical and (
-        column.dtype.kind in "fiu" or (column.dtype == object and _meant_as_numbers(column))
-    ):
+    if not categorical and column.dtype.kind in "fiu":
+        return numbers(column).to_numpy()
+    if not categorical and column.dtype == object and _meant_as_numbers(column):
         return numbers(column, f" If the values are categories, list {name!r} under categorical.").to_numpy()
     levels = as_levels(column)
     n_levels = len(levels.categories)
