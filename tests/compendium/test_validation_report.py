@@ -87,9 +87,16 @@ def test_the_example_never_fills_in_for_half_a_request():
     assert inputs.with_example(unset)["pilot_cohort"] == "gse4335"
     with pytest.raises(mc.InputError, match="Set label"):
         inputs.with_example(unset | {"pilot": "mine.csv"})
-    settings = inputs.with_example(unset | {"pilot": "mine.csv", "label": "a", "positive": "b"})
+    half = {"pilot_cohort": "gse4335", "pilot_where": {}, "early_event_within": None}
+    settings = inputs.with_example(unset | half | {"label": "a", "positive": "b"})
     with pytest.raises(mc.InputError, match="Set either independent"):
-        inputs.read_side("independent", settings)
+        mc.read_expression_pair(settings)
+
+
+def test_the_method_worked_by_hand_is_the_packages(tmp_path):
+    results = run_notebook(ROOT, "validation-method", {"n_pilots": 1, "seed": 3}, None, tmp_path / "out")
+    for worked in ("points", "scores"):
+        assert f"The {worked} found by hand match the package's." in results.sentences
 
 
 def test_table_2_has_every_published_row_and_marks_ours():

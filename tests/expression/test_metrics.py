@@ -81,6 +81,10 @@ def test_holm_equals_r_and_skips_missing_values():
 def test_the_papers_platinum_counts():
     result = performance([1] * 10 + [-1] * 5 + [1] * 18 + [-1] * 12, [1] * 15 + [0] * 30)
     assert result.confusion.to_numpy().tolist() == [[10, 5], [18, 12]]
+    assert result.calls["right"].tolist() == [10, 12, 10, 12, 22]
+    assert result.calls["total"].tolist() == [15, 30, 28, 17, 45]
+    ends = result.calls.loc["positive predictive value", ["lower", "upper"]]
+    assert ends.tolist() == pytest.approx(stats.binomtest(10, 28).proportion_ci())
     assert (result.accuracy, result.sensitivity, result.specificity) == pytest.approx((22 / 45, 2 / 3, 0.4))
     assert (result.balanced_accuracy, result.majority_rate) == pytest.approx((8 / 15, 2 / 3))
     assert result.p_half == pytest.approx(stats.binomtest(22, 45, alternative="greater").pvalue)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..cohort import Cohort
 from ..datasets.catalogue import ENTRIES, load_cohort
-from ..datasets.gene_sets import GeneSet, load_gene_sets
+from ..datasets.gene_sets import load_gene_sets
 from ..errors import InputError, check_choice, name_some
 from ..exclusions import leave_out
 from ..expression.labels import class_name
@@ -165,7 +165,7 @@ def with_example(parameters: Settings) -> dict[str, Any]:
     return settings
 
 
-def read_side(role: str, settings: Settings) -> Expression:
+def _read_side(role: str, settings: Settings) -> Expression:
     """Read the pilot or the independent cohort, keep the chosen samples and derive any label."""
     file, name = settings[role], settings[f"{role}_cohort"]
     if (file is None) == (name is None):
@@ -191,14 +191,12 @@ def read_side(role: str, settings: Settings) -> Expression:
     return cohort
 
 
-def read_sets(settings: Settings) -> dict[str, GeneSet]:
-    """Join the chosen collection and the user's GMT file."""
-    sets = load_gene_sets(settings["gene_set_collection"]) if settings["gene_set_collection"] else {}
-    own = read_gmt(settings["gene_sets"]) if settings["gene_sets"] else {}
-    return sets | {name: GeneSet(name, tuple(genes)) for name, genes in own.items()}
+def read_expression_pair(parameters: Mapping[str, object]) -> tuple[Expression, Expression]:
+    """Read a pilot and an independent cohort, each by `read_expression` or `load_cohort`.
 
-
-def derived_from(sets: Mapping[str, GeneSet], *cohorts: Expression) -> list[str]:
-    """Name the sets whose genes may have been chosen on patients of these cohorts."""
-    studies = {study for cohort in cohorts for study in cohort.studies}
-    return [name for name, genes in sets.items() if studies.intersection(genes.derived_from)]
+    Parameters
+    ----------
+    parameters : dict
+        Those of the independent-validation notebook, which can also pick samples and derive a label.
+    """
+    return _read_side("pilot", parameters), _read_side("independent", parameters)

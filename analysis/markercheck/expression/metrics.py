@@ -212,6 +212,20 @@ class Performance:
         )
 
     @property
+    def calls(self) -> pd.DataFrame:
+        """How many calls were ``right`` out of a ``total``, by measure, with the share's exact interval."""
+        (hits, misses), (alarms, rejections) = self.confusion.to_numpy().tolist()
+        counts = {
+            "sensitivity": self.counts["sensitivity"],
+            "specificity": self.counts["specificity"],
+            "positive predictive value": (hits, hits + alarms),
+            "negative predictive value": (rejections, rejections + misses),
+            "accuracy": self.counts["accuracy"],
+        }
+        rows = [(*count, *exact_interval(*count)) for count in counts.values()]
+        return pd.DataFrame(rows, list(counts), ["right", "total", "lower", "upper"])
+
+    @property
     def table(self) -> pd.DataFrame:
         """Each measure's estimate and 95% interval."""
         rows = {name: (self._share(name), *exact_interval(*count)) for name, count in self.counts.items()}

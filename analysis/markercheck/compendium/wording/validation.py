@@ -1,11 +1,12 @@
-"""The computed sentences of the independent-validation reports."""
+"""The verdict and methods of the independent-validation report, and the summary of a test of gene sets."""
 
 import pandas as pd
 
 from ... import __version__
 from ...datasets.symbols import current_symbols
-from ...expression.metrics import FEWEST, LEVEL, Performance, exact_interval
+from ...expression.metrics import FEWEST, LEVEL
 from ...expression.validation import GAMMAS, Validation
+from ...shuffle.engine import ShuffleTest
 from ..text import interval, number, percent, plain
 
 SMALL_CLASS = 10
@@ -13,15 +14,10 @@ SMALL_CLASS = 10
 SLIGHT_AUC = 0.6
 
 
-def share(right: int, total: int) -> str:
-    """Write a count with its percentage and exact interval."""
-    ends = interval(*exact_interval(right, total), percentage=True)
-    return f"{right} of {total} ({percent(right / total)}; 95% interval {ends})"
-
-
-def auc(result: Performance) -> str:
-    """Write an AUC with its interval."""
-    return f"{number(result.auc, 2)} (95% interval {interval(*result.auc_interval, 2)})"
+def share(right: float, total: float, lower: float, upper: float) -> str:
+    """Write a count with its percentage and interval."""
+    ends = interval(lower, upper, percentage=True)
+    return f"{right:.0f} of {total:.0f} ({percent(right / total)}; 95% interval {ends})"
 
 
 def _answer(check: Validation) -> str:
@@ -42,16 +38,16 @@ def _answer(check: Validation) -> str:
 
 
 def _calls(check: Validation) -> str:
-    calls, target = check.at_threshold, check.target_sensitivity
-    (hits, positives), (rejections, negatives) = calls.counts["sensitivity"], calls.counts["specificity"]
+    result, target = check.at_threshold, check.target_sensitivity
+    sensitivity, specificity = result.calls.loc["sensitivity"], result.calls.loc["specificity"]
     aim = "" if target is None else f" for a sensitivity of {100 * target:g}%"
     text = (
         f"At the threshold fixed in the pilot{aim}, its sensitivity for *{plain(check.positive)}* was "
-        f"{share(hits, positives)} and its specificity {share(rejections, negatives)}."
+        f"{share(*sensitivity)} and its specificity {share(*specificity)}."
     )
-    if target is None and min(calls.sensitivity, calls.specificity) < 0.25:
+    if target is None and min(result.sensitivity, result.specificity) < 0.25:
         text += " **The threshold did not carry over:** it misses most of one class."
-    elif target is not None and exact_interval(hits, positives)[1] < target:
+    elif target is not None and sensitivity["upper"] < target:
         text += " **That falls short of the target.**"
     if target is not None and target > (known := check.pilot_truth.sum()) / (known + 1):
         text += f" The pilot's {known} samples of that class are too few to aim so high."
@@ -80,7 +76,9 @@ def verdict(check: Validation, label: str, duplicates: pd.DataFrame | None, cave
             f"{percent(check.pair.missing[1])} of the new cohort's values were missing and filled in."
         )
     if len(check.pair.pilot) < check.pair.n_in_pilot / 10:
-        cautions.append(f"Only {_shared(check)} could be used; check how the two cohorts name their genes.")
+        cautions.append(
+            f"Only {shared_genes(check)} could be used; check how the two cohorts name their genes."
+        )
     size, name = min((check.truth.sum(), check.positive), ((~check.truth).sum(), check.negative))
     if size < SMALL_CLASS:
         cautions.append(
@@ -88,28 +86,11 @@ def verdict(check: Validation, label: str, duplicates: pd.DataFrame | None, cave
         )
     return (
         f"Does a classifier built on {len(check.pilot_truth)} pilot samples predict {_task(check, label)} in "
-        f"{len(check.truth)} new ones? {_answer(check)} The AUC was {auc(check)}, where 0.5 is chance; "
-        f"leave-one-out in the pilot had given {number(check.leave_one_out.auc, 2)}.\n\n{_calls(check)} "
+        f"{len(check.truth)} new ones? {_answer(check)} The AUC was {number(check.auc, 2)} (95% interval "
+        f"{interval(*check.auc_interval, 2)}), where 0.5 is chance; leave-one-out in the pilot had given "
+        f"{number(check.leave_one_out.auc, 2)}.\n\n{_calls(check)} "
         f"At a threshold of zero, as in Gevaert et al., its accuracy was {percent(check.accuracy)}, where "
         f"always guessing the commoner class scores {percent(check.majority_rate)}.\n\n{' '.join(cautions)}"
-    )
-
-
-def matching(check: Validation) -> str:
-    """Describe the shared genes, the missing values and the scales."""
-    pair, scales = check.pair, check.pair.scale_check
-    text = f"The analysis rests on {_shared(check)}. "
-    if pair.n_unusable:
-        text += f"Shared, but left out as constant or mostly missing in the pilot: {pair.n_unusable:,}. "
-    if any(pair.missing):
-        old, new = (percent(missing, 1) for missing in pair.missing)
-        text += (
-            f"Missing values ({old} of the pilot, {new} of the independent cohort) take their gene's mean. "
-        )
-    return text + (
-        f"The typical gene's mean differs between the cohorts by {number(scales.shift, 1)} pilot standard "
-        f"deviations, and its spread is {number(scales.spread, 2)} times the pilot's: "
-        + ("the scales plainly differ." if scales.mismatched else "no plain difference of scale.")
     )
 
 
@@ -140,11 +121,11 @@ def gene_sets(table: pd.DataFrame, n_random: int) -> str:
 
 
 def methods(
-    check: Validation, label: str, *, n_permutations: int, n_sets: int, n_random: int, seed: int
+    check: Validation, label: str, luck: ShuffleTest, tested: pd.DataFrame | None, *, n_random: int, seed: int
 ) -> str:
     """Write the paragraph for a manuscript from the settings that were used."""
     pair, recipe = check.pair, check.recipe
-    selection = f"The cohorts were matched on {_shared(check)}"
+    selection = f"The cohorts were matched on {shared_genes(check)}"
     if not pair.by_probe:
         selection += ", averaging rows of the same gene"
     if recipe.n_genes < len(pair.pilot):
@@ -160,7 +141,7 @@ def methods(
     cut = "midway between the two classes' mean leave-one-out scores"
     if (target := check.target_sensitivity) is not None:
         cut = f"from its leave-one-out scores, for an expected sensitivity of {100 * target:g}%"
-    sets = ""
+    sets, n_sets = "", 0 if tested is None else (tested["found"] > 0).sum()
     if n_sets:
         probes = ", taking for each gene the probe that varied most in the pilot" if pair.has_probes else ""
         sets = (
@@ -184,9 +165,8 @@ def methods(
         "exact binomial bound from the smaller class, and to 0.5 unless a two-sided Wilcoxon rank-sum test "
         f"was significant at 5%. The threshold was fixed in the pilot, {cut}; calls at a threshold of zero "
         "are also reported. Proportions have Clopper-Pearson 95% intervals. The AUC was compared with that "
-        "of models rebuilt on "
-        f"{n_permutations:,} permutations of the pilot's labels. {sets}Analyses used "
-        f"markercheck {__version__} with seed {seed}."
+        f"of models rebuilt on {len(luck.null_distribution):,} shuffles of the pilot's labels. {sets}"
+        f"Analyses used markercheck {__version__} with seed {seed}."
     )
 
 
@@ -194,7 +174,8 @@ def _task(check: Validation, label: str) -> str:
     return f"*{plain(label)}* ({plain(check.positive)} against {plain(check.negative)})"
 
 
-def _shared(check: Validation) -> str:
+def shared_genes(check: Validation) -> str:
+    """Say how many of the pilot's genes or probes could be used."""
     pair = check.pair
     return (
         f"{len(pair.pilot):,} of the pilot's {pair.n_in_pilot:,} {'probes' if pair.has_probes else 'genes'}"

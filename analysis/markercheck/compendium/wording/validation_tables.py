@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ...datasets.gene_sets import gevaert_table_2
-from ...expression.metrics import LEVEL, Performance, exact_interval
+from ...expression.metrics import LEVEL, Performance
 from ...expression.validation import Validation
 from ..text import interval, number, p_value, percent
 
@@ -46,24 +46,15 @@ def side_by_side(results: Mapping[str, Performance]) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def thresholds(check: Validation) -> pd.DataFrame:
-    """Set the independent calls at the pilot's threshold beside those at zero."""
+def calls(results: Mapping[str, Performance]) -> pd.DataFrame:
+    """Give each result a column of its right calls, with their share and its interval."""
 
-    def cell(right: int, total: int) -> str:
-        ends = interval(*exact_interval(right, total), percentage=True)
-        return f"{right} of {total}: {percent(right / total)} ({ends})" if total else "no such call"
+    def cell(right: float, total: float, lower: float, upper: float) -> str:
+        ends = interval(lower, upper, percentage=True)
+        return f"{right:.0f} of {total:.0f}: {percent(right / total)} ({ends})" if total else "no such call"
 
-    def column(result: Performance) -> dict[str, str]:
-        (hits, misses), (alarms, rejections) = result.confusion.to_numpy().tolist()
-        return {
-            "Sensitivity": cell(hits, hits + misses),
-            "Specificity": cell(rejections, rejections + alarms),
-            "Positive predictive value": cell(hits, hits + alarms),
-            "Negative predictive value": cell(rejections, rejections + misses),
-            "Accuracy": cell(*result.counts["accuracy"]),
-        }
-
-    return pd.DataFrame({"The pilot's threshold": column(check.at_threshold), "Zero": column(check)})
+    columns = {title: result.calls.apply(lambda row: cell(*row), axis=1) for title, result in results.items()}
+    return pd.DataFrame(columns).rename(str.capitalize)
 
 
 def beside_paper(check: Validation) -> pd.DataFrame:
