@@ -38,7 +38,12 @@ def built(make_toy, tmp_path_factory):
     )
     toy.studies(
         {
-            "closing": {"notebook": "closing", "title": "Closing", "needs": "all", "brief": True},
+            "closing": {
+                "notebook": "closing",
+                "title": "Closing",
+                "needs": ["doses", "absent"],
+                "brief": True,
+            },
             "doses": DOSES | {"title": "Doses", "introduction": "Three patients.", "quick": {"seed": 2}},
             "absent": {"notebook": "needy", "title": "Absent"},
         }

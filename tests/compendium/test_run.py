@@ -142,7 +142,8 @@ def test_a_failed_run_gives_its_cause_and_leaves_earlier_output(finished, toy, f
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
-def test_ctrl_c_stops_the_kernel_and_its_workers_and_leaves_earlier_output(finished, toy, tmp_path):
+@pytest.mark.parametrize("words", [["run", "toy"], ["book"]])
+def test_ctrl_c_stops_the_kernel_and_its_workers_and_leaves_earlier_output(finished, toy, tmp_path, words):
     out, started = finished[1], tmp_path / "started"
     before = read_folder(out)
     toy.notebook(
@@ -155,7 +156,7 @@ def test_ctrl_c_stops_the_kernel_and_its_workers_and_leaves_earlier_output(finis
         time.sleep(600)
         """,
     )
-    command = [sys.executable, "-m", "markercheck", "--source", toy.root, "run", "toy", "--out", out]
+    command = [sys.executable, "-m", "markercheck", "--source", toy.root, *words, "--out", out]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as running:
         while not started.exists():
             assert running.poll() is None

@@ -38,7 +38,14 @@ def test_studies_run_side_by_side_longest_first_within_the_cores(toy, build, mon
     events, together = [], threading.Barrier(2, timeout=60)
     monkeypatch.setattr(Kernels, "compile", lambda self: None)
     monkeypatch.setattr(schedule, "count_workers", lambda n_jobs: 2)
-    toy.studies({"last": STUDY | {"needs": "all"}, "short": STUDY, "long": STUDY, "middle": STUDY})
+    toy.studies(
+        {
+            "last": STUDY | {"needs": ["short", "long", "middle"]},
+            "short": STUDY,
+            "long": STUDY,
+            "middle": STUDY,
+        }
+    )
     for name, seconds in {"short": 1, "long": 90, "middle": 30}.items():
         write_expected(expected_path(toy.root, name, quick=False), Results(notebook="", seconds=seconds), [])
 

@@ -106,7 +106,8 @@ def _cells(run: Run, folder: Path, results: Results) -> list[str]:
     """Show a step's code and hide a report cell's. Other code is folded, as much as possible in one place."""
     # The prose is today's, while the outputs may come from the cache.
     executed = code_cells(nbformat.read(folder / "notebook.ipynb", 4))
-    parts, unshown = [], []
+    parts: list[str] = []
+    unshown: list[str] = []
     for cell in with_parameters(run.notebook, jsonable(run.parameters)).cells:
         if cell.cell_type != "code":
             if not (run.study.brief and tagged(cell, "explain")):

@@ -50,7 +50,7 @@ class Report:
         replaced by typed values.
     """
 
-    def __init__(self, name: str, namespace: dict[str, Any]) -> None:
+    def __init__(self, name: str, namespace: dict[str, object]) -> None:
         self.parameters = check_session(name, namespace)
         namespace.update(self.parameters)
         self.folder = Path(os.environ.get("MARKERCHECK_OUT") or Path("results", name)).absolute()
@@ -76,7 +76,7 @@ class Report:
         """Give the paragraph for a manuscript's methods section."""
         self.results.methods = self._show_text("methods", text, heading="Methods, for a manuscript")
 
-    def record(self, **values: Any) -> None:
+    def record(self, **values: object) -> None:
         """Keep numbers, words or small collections of them in results.json."""
         self.results.values.update(jsonable(values))
 

@@ -2,7 +2,7 @@
 
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import yaml
 from nbformat import NotebookNode
@@ -25,7 +25,7 @@ class Study(BaseModel):
     brief: bool = False
     # False lets a study start while the survival models are still being compiled.
     compiled_code: bool = True
-    needs: list[str] | Literal["all"] = []
+    needs: list[str] = []
     parameters: dict[str, Any] = {}
     quick: dict[str, Any] = {}
 
@@ -40,13 +40,11 @@ class Study(BaseModel):
 
 
 def load_studies(root: Path) -> dict[str, Study]:
-    """Read the studies in their order, with ``needs: all`` spelt out."""
+    """Read the studies in their order."""
     try:
         listed = yaml.safe_load((root / "book" / "studies.yml").read_bytes()) or {}
         studies = {name: Study(id=name, **fields) for name, fields in listed.items()}
-        ordinary = [study.id for study in studies.values() if study.needs != "all"]
         for study in studies.values():
-            study.needs = ordinary if study.needs == "all" else study.needs
             for needed in study.needs:
                 check_choice("study", needed, studies)
         TopologicalSorter({study.id: study.needs for study in studies.values()}).prepare()
