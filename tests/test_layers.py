@@ -1,4 +1,5 @@
 import ast
+import re
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -23,3 +24,9 @@ def test_imports_run_one_way():
                 crossings |= {(parts[0], f"{module}.{name.name}".split(".")[1]) for name in node.names}
     assert ("shuffle", "survival") in crossings
     assert not {(user, used) for user, used in crossings if used in LAYERS[LAYERS.index(user) + 1 :]}
+
+
+def test_only_the_kernels_are_compiled():
+    compiling = re.compile(r"^\s*(from|import) (numba|llvmlite|[\w.]*_kernels\.compiler)\b", re.MULTILINE)
+    homes = {path.parent.name for path in PACKAGE.rglob("*.py") if compiling.search(path.read_text("utf-8"))}
+    assert homes == {"_kernels"}

@@ -51,7 +51,7 @@ class CompiledScorer:
     def seconds(self) -> float:
         """A fit's cost grows with the design. A LASSO search is worth 25 fits, and each fold repeats it."""
         fits = (1 if self.lasso is None else 25) * (1 if self.assignment is None else 1 + FOLDS)
-        return 1e-8 * self.problem.raw.size * fits
+        return (1e-6 + 1e-8 * self.problem.raw.size) * fits
 
     def __call__(self, indices: range) -> Scores:
         path = None if self.lasso is None else new_path(self.problem.sets, *self.lasso)
