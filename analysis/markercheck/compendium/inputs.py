@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from inspect import signature
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 
@@ -92,7 +92,8 @@ def _load_tumours(side: str, settings: Settings, options: dict[str, Any]) -> tup
     """Make a survival cohort of a catalogue's expression cohort, and name the studies that it draws on."""
     name, wanted = settings[f"{side}_cohort"], settings[f"{side}_studies"]
     _check_kind(name, "expression")
-    every = load_cohort(name).where(study=wanted) if wanted else load_cohort(name)
+    every = cast(Expression, load_cohort(name))
+    every = every.where(study=wanted) if wanted else every
     tumours = every.where(tissue="tumour") if "tissue" in every.samples else every
     table, genes = tumours.samples.reset_index(), tumours.values.T.reset_index()
     cohort = read_cohort(table, id="sample", molecular_data=genes, **options)

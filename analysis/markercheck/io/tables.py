@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Iterator
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +18,7 @@ from ..errors import InputError, check_choice, name_some
 from .cells import as_text, cells_of, interpret, is_number
 from .text import ROWS_INSPECTED, File, is_filled, read_bytes, read_delimited
 
-Source = File | pd.DataFrame
+Source: TypeAlias = File | pd.DataFrame
 TextColumns = bool | Collection[str | int] | Callable[[str], bool]
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
