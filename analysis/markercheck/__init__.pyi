@@ -37,10 +37,16 @@ from .io.patients import read_cohort as read_cohort
 from .io.scans import read_scans as read_scans
 from .model import Model as Model
 from .outcome import Outcome as Outcome
+from .overlap import without_lookalikes as without_lookalikes
 from .pairs import Concordance as Concordance
 from .pairs import concordance as concordance
 from .shuffle.added_value import AddedValue as AddedValue
+from .shuffle.added_value import ComparedModel as ComparedModel
+from .shuffle.added_value import ModelComparison as ModelComparison
 from .shuffle.adjustment import adjust_for_record as adjust_for_record
+from .shuffle.defaults import bearable_markers as bearable_markers
+from .shuffle.defaults import choose_horizon as choose_horizon
+from .shuffle.defaults import resampling_budget as resampling_budget
 from .shuffle.engine import ShuffleTest as ShuffleTest
 from .shuffle.primary import primary_test as primary_test
 from .shuffle.schemes import shuffled as shuffled

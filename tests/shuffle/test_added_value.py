@@ -1,6 +1,9 @@
 """The whole added-value analysis, its tables, figures and verdict, on the tables that users bring."""
 
 from dataclasses import replace
+from itertools import pairwise
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
@@ -10,12 +13,35 @@ from matplotlib.text import Text
 import markercheck as mc
 from markercheck import plots
 from markercheck.compendium.inputs import check_one_cohort
+from markercheck.compendium.notebooks import code_cells, parameters_of, read_notebook
 from markercheck.compendium.wording import added_value_tables as tables
 from markercheck.compendium.wording.added_value import finding, verdict
 from markercheck.plots.cox import comparable_hazard_ratios
 from markercheck.plots.style import GREEN, PINK
+from markercheck.resources import ROOT
+from markercheck.survival.gain import paired_gain
 
 QUICK = {"n_shuffles": 39, "n_shuffles_cv": 3, "repeats": 2, "n_jobs": 1}
+
+
+@pytest.fixture
+def analyse(monkeypatch):
+    """Run the notebook's cells on a cohort, and give their variables. The report only takes notes."""
+
+    def run(cohort, edit=("", ""), **given):
+        notebook = read_notebook(ROOT, "added-value")
+        settings = {name: each.default for name, each in parameters_of(notebook).items()} | QUICK | given
+        report = Mock(parameters=settings)
+        monkeypatch.setattr("markercheck.compendium.report.Report", lambda *_: report)
+        monkeypatch.setattr(mc, "load_cohort", lambda *_, **__: cohort)
+        names = dict(settings)
+        for cell in code_cells(notebook)[2:]:
+            exec(cell.source.replace(*edit), names)
+        values = {key: value for call in report.record.call_args_list for key, value in call.kwargs.items()}
+        said = " ".join(call.args[0] for call in report.say.call_args_list)
+        return SimpleNamespace(**names, values=values, said=said, verdict=report.verdict.call_args.args[0])
+
+    return run
 
 
 def texts(figure):
@@ -43,25 +69,47 @@ AWKWARD = {
 
 
 @pytest.mark.parametrize("kind", AWKWARD)
-def test_awkward_cohorts_get_every_table_and_figure(make_cohort, kind):
-    study = mc.AddedValue(AWKWARD[kind](make_cohort), **QUICK)
-    assert np.isfinite(list(tables.discrimination(study)["c-index"])).all()
-    assert tables.shuffle_tests(study)["p"].between(1 / 40, 1).all()
-    assert tables.cross_validation(study)["Folds used"].gt(0).all()
-    assert len(tables.coefficients(study))
-    assert np.isfinite(
-        [tables.numbers(study)[key] for key in ("gain_lower", "gain_upper", "primary_p")]
-    ).all()
-    assert "nan" not in verdict(study)
-    assert plots.hazard_ratios(study.adjusted).axes
-    assert "h  LASSO" in texts(plots.model_comparison(study))
+def test_awkward_cohorts_get_every_table_and_figure(analyse, make_cohort, kind):
+    run = analyse(AWKWARD[kind](make_cohort))
+    assert np.isfinite(list(tables.discrimination(run.comparison, run.judged_at)["c-index"])).all()
+    assert tables.shuffle_tests(run.comparison)["p"].between(1 / 40, 1).all()
+    assert run.corrected["Folds used"].gt(0).all()
+    assert len(tables.coefficients(run.comparison))
+    assert np.isfinite([run.values[key] for key in ("gain_lower", "gain_upper", "primary_p")]).all()
+    assert "nan" not in run.verdict
+    assert run.forest.axes
+    assert "h  LASSO" in texts(run.figure_1)
 
 
-def test_models_too_large_to_fit_are_skipped_with_the_reason(make_cohort):
-    study = mc.AddedValue(make_cohort(50, 80), **QUICK)
-    assert set(study.skipped) == {("none", "molecular"), ("none", "combined")}
-    assert "83 columns" in study.skipped["none", "combined"]
-    assert "with LASSO repeated" in verdict(study)
+def test_models_too_large_to_fit_are_skipped_with_the_reason(analyse, make_cohort):
+    cohort = make_cohort(50, 80)
+    run = analyse(cohort, all_figures=False)
+    for comparison in (run.comparison, mc.AddedValue(cohort, **QUICK)):
+        skipped = {(model.selection, model.block) for model in comparison.candidates if model.refusal}
+        assert skipped == {("none", "molecular"), ("none", "combined")}
+    assert "The combined model with all variables was not fitted. Its 83 columns" in run.said
+    assert "with LASSO repeated" in run.verdict
+
+
+@pytest.mark.parametrize("kind", ["strata and gaps", "no clinical block"])
+def test_the_one_object_gives_the_notebooks_numbers(analyse, make_cohort, kind):
+    cohort = AWKWARD[kind](make_cohort)
+    given = {"ties": "efron", "scheme": "columns", "unpenalised": ["clinical", "m0"], "stop_after": 20}
+    run, study = analyse(cohort, seed=3, **given), mc.AddedValue(cohort, rng=3, **given, **QUICK)
+    assert tables.numbers(study, with_cv_tests=True).items() <= run.values.items()
+    assert (study.primary.pvalue, study.effect.gain) == (run.primary.pvalue, run.effect.gain)
+    assert study.horizon == run.judged_at
+    record = mc.cross_validate(cohort.select("clinical"), repeats=2, ties="efron", rng=3, n_jobs=1)
+    expected = paired_gain(record, study.widest("lasso").validation)
+    assert study.gain_of(study.widest("lasso")) == run.gains[run.comparison.widest("lasso")] == expected
+    assert texts(plots.model_comparison(study)) == texts(run.figure_1)
+    assert texts(plots.cross_validated_tests(study)) == texts(run.figure_s2)
+
+
+def test_an_edited_step_changes_the_verdict(analyse, make_cohort):
+    edit = "primary_test(sound, n_shuffles=n_shuffles", "primary_test(sound, n_shuffles=9"
+    run = analyse(make_cohort(200, signal=1), edit, all_figures=False)
+    assert "none yet.** So few shuffles cannot give p ≤ 0.05 (p = 0.10, 9 shuffles)" in run.verdict
 
 
 def test_the_study_runs_the_tests_that_it_names(make_cohort):
@@ -79,30 +127,39 @@ def test_the_study_runs_the_tests_that_it_names(make_cohort):
         assert ours.statistic == pytest.approx(model.fit.concordance)
 
 
-def test_the_unit_of_time_changes_only_the_horizon(make_cohort):
+def test_the_unit_of_time_changes_only_the_horizon(analyse, make_cohort):
     days = make_cohort(signal=0.5)
     first, second = (
-        tables.numbers(mc.AddedValue(replace(days, time=days.time * unit), **QUICK)) for unit in (1, 1024)
+        analyse(replace(days, time=days.time * unit), all_figures=False).values for unit in (1, 1024)
     )
     assert second.pop("horizon") == pytest.approx(1024 * first.pop("horizon"), rel=0.05)
     assert first == second
 
 
-def test_the_verdict_follows_the_primary_test(make_cohort):
-    study = mc.AddedValue(make_cohort(200, signal=1), **QUICK)
+def test_the_verdict_follows_the_primary_test(analyse, make_cohort):
+    cohort = make_cohort(200, signal=1)
+    run = analyse(cohort, all_figures=False)
     # The notebook describes this statistic in words, which must change if it does.
-    assert (study.primary.statistic_name, study.primary.scheme) == ("adaptive-score", "residuals")
-    assert "Answer: yes" in verdict(study)
-    assert "run more shuffles" in verdict(study)
-    assert "cannot tell" in verdict(study, chosen_on_outcome=True)
-    assert (finding(study), finding(study, chosen_on_outcome=True)) == ("yes", "not shown")
-    study.primary = replace(study.primary, n_extreme=20)
-    assert finding(study) == "not shown"
-    assert "was not shown** (p = 0.53, 39 shuffles). That does not show that there is none." in verdict(study)
+    assert (run.primary.statistic_name, run.primary.scheme) == ("adaptive-score", "residuals")
+    assert "Answer: yes" in run.verdict
+    assert "run more shuffles" in run.verdict
+    assert run.values["finding"] == "yes"
+    weak = replace(run.primary, n_extreme=20)
+    assert finding(cohort, weak) == "not shown"
+    text = verdict(cohort, weak, run.effect)
+    assert "was not shown** (p = 0.53, 39 shuffles). That does not show that there is none." in text
 
 
-def test_without_clinical_variables_the_verdict_claims_no_added_value(make_cohort):
-    text = verdict(mc.AddedValue(make_cohort(200, signal=1).select("molecular"), **QUICK))
+@pytest.mark.parametrize("by_parameter", [True, False])
+def test_markers_chosen_on_the_outcome_get_no_yes(analyse, make_cohort, by_parameter):
+    cohort = replace(make_cohort(200, signal=1), chosen_on_outcome=not by_parameter)
+    run = analyse(cohort, chosen_on_outcome=by_parameter, all_figures=False)
+    assert "cannot tell" in run.verdict
+    assert run.values["finding"] == "not shown"
+
+
+def test_without_clinical_variables_the_verdict_claims_no_added_value(analyse, make_cohort):
+    text = analyse(make_cohort(200, signal=1).select("molecular"), all_figures=False).verdict
     assert "evidence of prognostic value" in text
     assert "says nothing about *added* value" in text
 
@@ -160,3 +217,26 @@ def test_a_spline_has_one_hazard_ratio_between_its_outer_knots(make_cohort):
     young, old = fit.predict(replace(pair, data=pair.data.assign(age=[45.0, 75.0])))
     ratios = comparable_hazard_ratios(fit)["hazard_ratio"].filter(like="age,")
     assert ratios.to_dict() == pytest.approx({"age, 75 against 45": np.exp(old - young)})
+
+
+def test_residuals_are_not_drawn_for_the_columns_of_a_spline(make_cohort):
+    cohort = replace(make_cohort(), terms={"age": [45, 60, 75]})
+    some, none = (
+        plots.schoenfeld_residuals(mc.schoenfeld_test(mc.fit_cox(cohort.select(names))))
+        for names in (["age", "m0"], ["age"])
+    )
+    assert [axes.get_title("left").split()[0] for axes in some.axes] == ["m0"]
+    assert not none.axes
+    assert any("spline" in text for text in texts(none))
+
+
+def test_the_residuals_time_labels_do_not_collide(make_cohort):
+    cohort = make_cohort(400)
+    # Most patients leave early, so the few late events take up most of the axis.
+    late = cohort.time > np.quantile(cohort.time, 0.97)
+    crowded = replace(cohort, time=1000 * cohort.time, event=late | (np.arange(400) % 4 == 0))
+    figure = plots.schoenfeld_residuals(mc.schoenfeld_test(mc.fit_cox(crowded)))
+    figure.draw_without_rendering()
+    boxes = [label.get_window_extent() for label in figure.axes[0].get_xticklabels()]
+    assert len(boxes) == 3
+    assert all(left.x1 < right.x0 for left, right in pairwise(boxes))

@@ -17,6 +17,7 @@ from ..expression.reading import read_expression
 from ..io.expression import Expression
 from ..io.gene_sets import read_gmt
 from ..io.patients import read_cohort
+from ..shuffle.defaults import check_markers
 from ..simulation.cohorts import OUTCOMES
 
 Settings = Mapping[str, Any]
@@ -64,7 +65,10 @@ def check_one_cohort(settings: Settings) -> None:
 
 
 def labelled(cohort: Cohort, settings: Settings) -> Cohort:
-    """Name the outcome of a user's table, or mark the example as one."""
+    """Add what only the parameters tell of a cohort, such as the name of its outcome."""
+    check_markers(cohort)
+    if settings["chosen_on_outcome"]:
+        cohort = replace(cohort, chosen_on_outcome=True)
     if settings["data"]:
         outcome = settings["outcome"]
         return replace(cohort, outcome=OUTCOMES.get(outcome, outcome or "time to the event"))

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ..cohort import Cohort
-from ..shuffle.added_value import BLOCKS, AddedValue, Model
+from ..shuffle.added_value import BLOCKS, ComparedModel, ModelComparison
 from ..shuffle.schemes import shuffled
 from ..shuffle.test import ShuffleTest
 from ..survival.horizon import PredictionCheck
@@ -99,7 +99,7 @@ def null_histogram(tests: ShuffleTest | dict[str, ShuffleTest]) -> Figure:
     return figure
 
 
-def _bars(axes: Axes, models: dict[str, Model], highest: float) -> None:
+def _bars(axes: Axes, models: dict[str, ComparedModel], highest: float) -> None:
     for position, block in enumerate(BLOCKS):
         if block in models:
             fit = models[block].fit
@@ -117,7 +117,7 @@ def _bars(axes: Axes, models: dict[str, Model], highest: float) -> None:
     axes.set(xlim=(-0.6, 2.6), ylim=(lowest, 0.5 + 1.2 * (highest - 0.5)), ylabel="Apparent c-index")
 
 
-def _features(model: Model) -> list[tuple[str, str]]:
+def _features(model: ComparedModel) -> list[tuple[str, str]]:
     ratios = comparable_hazard_ratios(model.fit)["hazard_ratio"]
     lines = [(shorten(n, 26), "–" if n in model.fit.diverged else f"{r:.2f}") for n, r in ratios.items()]
     if len(lines) > MAX_FEATURES:
@@ -127,7 +127,7 @@ def _features(model: Model) -> list[tuple[str, str]]:
 
 
 @styled
-def model_comparison(study: AddedValue) -> Figure:
+def model_comparison(study: ModelComparison) -> Figure:
     """Draw panels d to k of Verleyen's Figure 1, with selection done once in a row of its own."""
     plain, lasso = study.models["none"], study.models["lasso"]
     features = {block: _features(model) for block, model in lasso.items()}
@@ -165,7 +165,7 @@ def model_comparison(study: AddedValue) -> Figure:
 
 
 @styled
-def cross_validated_tests(study: AddedValue) -> Figure:
+def cross_validated_tests(study: ModelComparison) -> Figure:
     """Draw Verleyen's Figure S2: the shuffle test on the corrected c-index, for every model."""
     figure = new_figure(4.2)
     for row, (selection, title) in zip(

@@ -142,8 +142,19 @@ def selection_frequency(frequency: pd.Series, *, max_rows: int = 20) -> Figure:
 
 @styled
 def schoenfeld_residuals(test: SchoenfeldTest, *, max_panels: int = 6) -> Figure:
-    """Draw each coefficient's course over time, for the columns with the smallest p-values."""
-    shown = test.by_column["p"].sort_values(kind="stable").head(max_panels)
+    """Draw each coefficient's course over time, for the columns with the smallest p-values.
+
+    Splines are left out, since one of their columns means nothing without the others.
+    """
+    cohort = test.fit.cohort
+    splines = cohort.design.columns[cohort.column_mask(list(cohort.encoder.knots))]
+    shown = test.by_column["p"].drop(splines, errors="ignore").sort_values(kind="stable").head(max_panels)
+    if shown.empty:
+        figure = new_figure(0.5)
+        figure.text(
+            0.5, 0.5, "Every variable is a spline, so there is no single column to draw.", ha="center"
+        )
+        return figure
     n_columns = min(len(shown), 3)
     n_rows = -(-len(shown) // n_columns)
     figure = new_figure(0.5 + 1.8 * n_rows)
@@ -159,12 +170,11 @@ def schoenfeld_residuals(test: SchoenfeldTest, *, max_panels: int = 6) -> Figure
         middle, mean, error = np.transpose(means)
         axes.errorbar(middle, mean, curves.Z_95 * error, fmt="o-", color=BLUE, markersize=3)
         axes.axhline(test.fit.coefficients[name], color=RED, linestyle="--", linewidth=1)
-        ticks = np.linspace(0, len(rows) - 1, 9).astype(int)[1::2]
+        # Spaced along the axis, since events crowd at its start and their labels would collide.
+        ticks = np.unique(np.searchsorted(clock, clock[0] + np.ptp(clock) * np.array([0.1, 0.5, 0.9])))
         axes.set_xticks(clock[ticks], [f"{float(f'{t:.2g}'):g}" for t in test.residuals.index[rows[ticks]]])
         axes.set_title(f"{shorten(name, 24)}\np = {p:.2g}", fontsize=9)
-    figure.supxlabel(
-        f"Time of event ({test.fit.cohort.time_unit}), spaced by the Kaplan-Meier curve", size=9.5
-    )
+    figure.supxlabel(f"Time of event ({cohort.time_unit}), spaced by the Kaplan-Meier curve", size=9.5)
     figure.supylabel("Log hazard ratio", size=9.5)
     return figure
 

@@ -1,223 +1,248 @@
-"""Verleyen's whole analysis of one cohort: three blocks of variables, with and without selection."""
+"""Verleyen's comparison of models: three blocks of variables, each with and without selection."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
-import numpy as np
-
 from ..cohort import Cohort
-from ..errors import InputError, check_count
+from ..errors import InputError
 from ..survival.cox import CoxFit, fit_cox
 from ..survival.cross_validation import CrossValidation, cross_validate
 from ..survival.gain import EffectSize, Gain, effect_size, paired_gain
-from ..survival.lasso import lasso_select
+from ..survival.lasso import LassoFit, lasso_select
 from ..survival.schoenfeld import SchoenfeldTest, schoenfeld_test
-from ..survival.sound_terms import sound_terms
+from .defaults import Budget, check_markers, choose_horizon, is_bearable, resampling_budget
+from .engine import ShuffleTest
 from .primary import primary_test
-from .test import ShuffleTest, shuffle_test
+from .test import shuffle_test
 
 BLOCKS = ("molecular", "clinical", "combined")
-# Patients times columns. Larger tables get fewer of the costly resamples, unless the user sets them.
-ORDINARY_SIZE = 15_000
+SELECTIONS = ("none", "lasso")
 
 
-def _drift(fit: CoxFit) -> SchoenfeldTest | None:
-    return schoenfeld_test(fit) if len(fit.coefficients) > len(fit.diverged) else None
+class ComparedModel:
+    """One model of a `ModelComparison`: what it is, and a place for each of its results.
 
+    Attributes
+    ----------
+    block, selection : str
+        "molecular", "clinical" or "combined", and "none" or "lasso".
+    cohort : Cohort
+        The patients, with that block's variables.
+    shuffled : str
+        What its tests shuffle: the markers of a combined model, and otherwise everything.
+    selecting : dict
+        ``selection="lasso"`` and the ``unpenalised`` variables, as keywords; empty if it selects nothing.
+    refusal : str
+        Why it could not be fitted, if so.
+    chosen, fit, test, validation, cv_test
+        Its selection, Cox fit, test of the c-index, cross-validation and test of the corrected c-index.
+    paper_test, paper_validation
+        The same as the paper describes them, with any selection made only once.
+    """
 
-class Model:
-    """One Cox model of the study. Its tests run when first asked for, and are kept."""
+    chosen: LassoFit | None = None
+    refusal = ""
+    fit: CoxFit
+    test: ShuffleTest
+    paper_test: ShuffleTest
+    cv_test: ShuffleTest
+    validation: CrossValidation
+    paper_validation: CrossValidation
 
-    def __init__(self, study: "AddedValue", block: str, selection: str) -> None:
-        self.study, self.block, self.selection = study, block, selection
-        self.cohort = study.cohort if block == "combined" else study.cohort.select(block)
-        unpenalised = [name for name in study.unpenalised if name in self.cohort.data]
-        self._selecting: dict[str, Any] = {}
-        self.chosen = None
-        if selection == "lasso" and len(unpenalised) < self.cohort.data.shape[1]:
-            self._selecting = {"selection": "lasso", "unpenalised": unpenalised}
-            self.chosen = lasso_select(self.cohort, unpenalised=unpenalised, ties=study.ties, rng=study.rng)
+    def __init__(self, cohort: Cohort, block: str, selection: str, unpenalised: Sequence[str]) -> None:
+        self.block, self.selection = block, selection
+        self.cohort = cohort if block == "combined" else cohort.select(block)
+        self.shuffled = "molecular" if block == "combined" else "all"
+        self.has_every_variable = self.cohort.data.shape == cohort.data.shape
+        self.unpenalised = [name for name in unpenalised if name in self.cohort.data]
+        self.selecting: dict[str, Any] = {}
+        if selection == "lasso" and len(self.unpenalised) < self.cohort.data.shape[1]:
+            self.selecting = {"selection": "lasso", "unpenalised": self.unpenalised}
+
+    def kept(self) -> Cohort:
+        """Give the cohort with the columns to fit, refusing as many as there are events."""
         kept = self.chosen.cohort if self.chosen else self.cohort
         if (n_columns := len(kept.design.columns)) >= max(kept.n_events, 2):
             raise InputError(f"Its {n_columns:,} columns cannot be estimated from {kept.n_events:,} events.")
-        self.fit = fit_cox(kept, ties=study.ties)
+        return kept
 
-    def _shuffle(self, **options: Any) -> ShuffleTest:
-        options = {"scheme": self.study.scheme, **self._selecting, **options}
-        target = "molecular" if self.block == "combined" else "all"
-        return shuffle_test(self.cohort, shuffle=target, **options, **self.study.shuffling)
-
-    @cached_property
-    def test(self) -> ShuffleTest:
-        """The shuffle test on the c-index, with any selection repeated."""
-        study = self.study
-        with_lasso = study.n_shuffles_lasso if self is study.widest("lasso") else study.n_shuffles_side
-        return self._shuffle(n_shuffles=with_lasso if self.chosen else study.n_shuffles_plain)
-
-    @cached_property
-    def paper_test(self) -> ShuffleTest:
-        """The test as the paper describes it: each column shuffled by itself, any selection done once."""
-        once = {"selection": "lasso-once"} if self.chosen else {}
-        return self._shuffle(scheme="columns", n_shuffles=self.study.n_shuffles_plain, **once)
-
-    @cached_property
-    def cv_test(self) -> ShuffleTest:
-        """The shuffle test on the corrected c-index."""
-        return self._shuffle(statistic="cv-concordance", n_shuffles=self.study.n_shuffles_cv)
-
-    @cached_property
-    def validation(self) -> CrossValidation:
-        """Cross-validation, with any selection redone in each fold."""
-        return cross_validate(self.cohort, **self._selecting, **self.study.validating)
-
-    @cached_property
-    def paper_validation(self) -> CrossValidation:
-        """Cross-validation of the columns that were selected on all patients, which flatters them."""
-        return cross_validate(self.fit.cohort, **self.study.validating)
+    def n_shuffles(self, budget: Budget) -> int:
+        """Give its share of a `resampling_budget`, for the test of its c-index."""
+        if not self.selecting:
+            return budget.plain
+        return budget.lasso if self.has_every_variable else budget.one_block
 
     @cached_property
     def schoenfeld(self) -> SchoenfeldTest | None:
         """The test of proportional hazards, if the model has a finite coefficient."""
-        return _drift(self.fit)
+        return schoenfeld_test(self.fit) if len(self.fit.coefficients) > len(self.fit.diverged) else None
+
+
+class ModelComparison:
+    """The six models that Verleyen et al. compare. The added-value notebook fits and tests them in turn.
+
+    Parameters
+    ----------
+    cohort : Cohort
+    unpenalised : sequence of str
+        Variables, or ``"clinical"``, that the LASSO models must keep.
+
+    Attributes
+    ----------
+    candidates : list of ComparedModel
+        Only the two molecular ones if there are no clinical variables.
+    """
+
+    def __init__(self, cohort: Cohort, unpenalised: Sequence[str] = ()) -> None:
+        self.cohort = cohort.snapshot()
+        names = [unpenalised] if isinstance(unpenalised, str) else unpenalised
+        self.unpenalised: Sequence[str] = cohort.resolve(
+            [each for name in names for each in cohort.resolve(name)]
+        )
+        self.candidates = [
+            self._new_model(block, selection)
+            for selection in SELECTIONS
+            for block in (BLOCKS if cohort.clinical else BLOCKS[:1])
+        ]
+
+    def _new_model(self, block: str, selection: str) -> ComparedModel:
+        return ComparedModel(self.cohort, block, selection, self.unpenalised)
+
+    @property
+    def all_models(self) -> list[ComparedModel]:
+        """The models that could be fitted."""
+        if fitted := [model for model in self.candidates if not model.refusal]:
+            return fitted
+        raise InputError(f"No model of the markers can be fitted. {self.candidates[-1].refusal}")
+
+    @property
+    def models(self) -> dict[str, dict[str, ComparedModel]]:
+        """The same, by selection and then by block."""
+        return {
+            selection: {model.block: model for model in self.all_models if model.selection == selection}
+            for selection in SELECTIONS
+        }
+
+    def widest(self, selection: str) -> ComparedModel | None:
+        """Return the model that holds both blocks, or the markers if there are no clinical variables."""
+        return next((model for model in self.models[selection].values() if model.has_every_variable), None)
+
+    @property
+    def main_model(self) -> ComparedModel:
+        """The model with every variable if the events can bear that, or else the one that LASSO chose."""
+        whole, selected = self.widest("none"), self.widest("lasso")
+        options = [whole if is_bearable(self.cohort) else None, selected, whole, *self.all_models]
+        fitted = [model for model in options if model]
+        return next((model for model in fitted if model.schoenfeld), fitted[0])
+
+    def gain_of(self, model: ComparedModel) -> Gain:
+        """Compare a model with the full clinical one, fold by fold."""
+        if clinical := self.models["none"].get("clinical"):
+            return paired_gain(clinical.validation, model.validation)
+        record, folds = self.cohort.select("clinical"), model.validation.assignments
+        return paired_gain(
+            cross_validate(record, folds=folds, ties=model.fit.ties, n_jobs=1), model.validation
+        )
+
+
+class _ModelOnDemand(ComparedModel):
+    """A model of `AddedValue`. Its tests run when first asked for, and are kept."""
+
+    def __init__(self, study: "AddedValue", block: str, selection: str) -> None:
+        super().__init__(study.cohort, block, selection, study.unpenalised)
+        self.budget = study.budget
+        options = {"scheme": study.scheme, **self.selecting, **study.draws, "stop_after": study.stop_after}
+        self._shuffle = partial(shuffle_test, self.cohort, self.shuffled, **options)
+        self._validate = partial(cross_validate, repeats=self.budget.repeats, **study.draws)
+        try:
+            if self.selecting:
+                self.chosen = lasso_select(
+                    self.cohort, unpenalised=self.unpenalised, ties=study.ties, rng=study.rng
+                )
+            self.fit = fit_cox(self.kept(), study.ties)
+        except InputError as error:
+            self.refusal = str(error)
+
+    @cached_property
+    def test(self) -> ShuffleTest:  # type: ignore[override]
+        return self._shuffle(n_shuffles=self.n_shuffles(self.budget))
+
+    @cached_property
+    def paper_test(self) -> ShuffleTest:  # type: ignore[override]
+        once = "lasso-once" if self.chosen else None
+        return self._shuffle(scheme="columns", selection=once, n_shuffles=self.budget.plain)
+
+    @cached_property
+    def cv_test(self) -> ShuffleTest:  # type: ignore[override]
+        return self._shuffle(statistic="cv-concordance", n_shuffles=self.budget.cv)
+
+    @cached_property
+    def validation(self) -> CrossValidation:  # type: ignore[override]
+        return self._validate(self.cohort, **self.selecting)
+
+    @cached_property
+    def paper_validation(self) -> CrossValidation:  # type: ignore[override]
+        return self._validate(self.fit.cohort)
 
 
 @dataclass(eq=False, repr=False)
-class AddedValue:
-    """Everything that the added-value report says about a cohort, computed when first asked for.
+class AddedValue(ModelComparison):
+    """The added-value notebook's analysis in one object, each part computed when first asked for.
+
+    It is a `ModelComparison` whose models fit and test themselves.
 
     Parameters
     ----------
     cohort : Cohort
     horizon : float, optional
-        The time at which predictions are judged; by default about the median time of the events.
+        As for `choose_horizon`.
     ties, scheme, stop_after, rng, n_jobs, scheduler
         As for `shuffle_test`.
     unpenalised : sequence of str
         Variables, or ``"clinical"``, that the paper's LASSO models must keep.
-    n_shuffles : int
-        Shuffles in the primary test.
-    n_shuffles_lasso, n_shuffles_cv, repeats : int, optional
-        Shuffles in the c-index tests with LASSO and with cross-validation (0 leaves the latter out),
-        and repeats of ten-fold cross-validation. By default they are `n_shuffles` (a fifth of it for
-        a single block), a hundredth of it and 100; all are lower for large tables.
+    n_shuffles, n_shuffles_lasso, n_shuffles_cv, repeats : int, optional
+        As for `resampling_budget`.
     """
 
     cohort: Cohort
-    horizon: Any = None
-    ties: Any = "breslow"
-    scheme: Any = "rows"
+    horizon: float | None = None
+    ties: str = "breslow"
+    scheme: str = "rows"
     unpenalised: Sequence[str] = ()
     n_shuffles: int = 10_000
-    n_shuffles_lasso: Any = None
-    n_shuffles_cv: Any = None
-    repeats: Any = None
+    n_shuffles_lasso: int | None = None
+    n_shuffles_cv: int | None = None
+    repeats: int | None = None
     stop_after: int | None = None
     rng: int = 0
     n_jobs: int = -1
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
-        cohort = self.cohort
-        if not cohort.molecular:
-            raise InputError("Name at least one column in `molecular`: their added value is what is tested.")
-        check_count("n_shuffles", self.n_shuffles, 1, 10**8)
-        if self.horizon is None:
-            known = cohort.has_clinical_record
-            scored = cohort.take(known) if cohort.event[known].any() else cohort
-            events = scored.time[scored.event]
-            rounded = float(f"{np.median(events):.2g}")
-            self.horizon = rounded if events.min() <= rounded < scored.time.max() else np.median(events)
-        cohort.observed.check_horizon(self.horizon)
-        names = [self.unpenalised] if isinstance(self.unpenalised, str) else self.unpenalised
-        self.unpenalised = cohort.resolve([each for name in names for each in cohort.resolve(name)])
-
-        share = min(1, ORDINARY_SIZE / cohort.design.matrix.size)
-        self.n_shuffles_plain = self._afford(min(1, 10 * share))
-        self.n_shuffles_side = self.n_shuffles_lasso
-        if self.n_shuffles_lasso is None:
-            self.n_shuffles_lasso, self.n_shuffles_side = self._afford(share), self._afford(share / 5)
-        if self.n_shuffles_cv is None:
-            self.n_shuffles_cv = self._afford(share / 100) if share > 0.1 else 0
-        if self.repeats is None:
-            self.repeats = max(5, round(100 * share))
-        check_count("n_shuffles_lasso", self.n_shuffles_lasso, 1, 10**8)
-        check_count("n_shuffles_cv", self.n_shuffles_cv, 0, 10**8)
-        common = {"ties": self.ties, "rng": self.rng, "n_jobs": self.n_jobs, "scheduler": self.scheduler}
-        self.shuffling = {**common, "stop_after": self.stop_after}
-        self.validating = {**common, "repeats": self.repeats}
-
-        # Every comparison stands on the clinical model, so its faults must stop the run.
-        fit_cox(cohort.select("clinical"), ties=self.ties)
-        self.models: dict[str, dict[str, Model]] = {"none": {}, "lasso": {}}
-        self.skipped: dict[tuple[str, str], str] = {}
-        for selection, models in self.models.items():
-            for block in BLOCKS if cohort.clinical else BLOCKS[:1]:
-                try:
-                    models[block] = Model(self, block, selection)
-                except InputError as error:
-                    self.skipped[selection, block] = str(error)
-        if not self.all_models:
-            raise InputError(f"No model of the markers can be fitted. {self.skipped['lasso', 'molecular']}")
-
-    def _afford(self, share: float) -> int:
-        return min(self.n_shuffles, max(99, int(round(self.n_shuffles * share, -2))))
-
-    @property
-    def all_models(self) -> list[Model]:
-        """The models that could be fitted."""
-        return [model for models in self.models.values() for model in models.values()]
-
-    def widest(self, selection: str) -> Model | None:
-        """Return the model that holds both blocks, or the markers if there are no clinical variables."""
-        return self.models[selection].get("combined" if self.cohort.clinical else "molecular")
-
-    @property
-    def main_model(self) -> Model:
-        """The model with every variable if the events can bear that, or else the one that LASSO chose."""
-        bearable = self.cohort.n_events >= 5 * len(self.cohort.design.columns)
-        options = [self.widest("none") if bearable else None, self.widest("lasso"), self.widest("none")]
-        fitted = [model for model in (*options, *self.all_models) if model]
-        return next((model for model in fitted if model.schoenfeld), fitted[0])
-
-    def gain_of(self, model: Model) -> Gain:
-        """Compare a model with the full clinical one, fold by fold."""
-        return paired_gain(
-            cross_validate(self.cohort.select("clinical"), **self.validating), model.validation
+        check_markers(self.cohort)
+        self.horizon = choose_horizon(self.cohort, self.horizon)
+        self.budget = budget = resampling_budget(
+            self.cohort, self.n_shuffles, self.n_shuffles_lasso, self.n_shuffles_cv, self.repeats
         )
+        self.n_shuffles_lasso, self.n_shuffles_cv, self.repeats = budget.lasso, budget.cv, budget.repeats
+        self.draws: dict[str, Any] = {
+            name: getattr(self, name) for name in ("ties", "rng", "n_jobs", "scheduler")
+        }
+        # Every comparison stands on the clinical model, so its faults must not pass for a skipped model.
+        fit_cox(self.cohort.select("clinical"), self.ties)
+        super().__init__(self.cohort, self.unpenalised)
 
-    @cached_property
-    def sound(self) -> Cohort:
-        """The cohort with the terms that the primary test and the gain share."""
-        return sound_terms(self.cohort)
-
-    @cached_property
-    def adjusted(self) -> CoxFit:
-        """A model on those terms: with every marker if the events can bear it, or else those LASSO keeps."""
-        cohort = self.sound
-        if cohort.n_events >= 5 * len(cohort.design.columns):
-            with suppress(InputError):  # Markers that differ as measured can share their ranks.
-                return fit_cox(cohort, self.ties)
-        chosen = lasso_select(cohort, unpenalised="clinical", ties=self.ties, rng=self.rng)
-        kept = cohort.design.variables[chosen.coefficients != 0]
-        try:
-            return fit_cox(cohort.select([*cohort.clinical, *kept]), self.ties)
-        except InputError:
-            return fit_cox(cohort.select("clinical"), self.ties)
-
-    @cached_property
-    def drift(self) -> SchoenfeldTest | None:
-        """The test of proportional hazards in that model, if it has a finite coefficient."""
-        return _drift(self.adjusted)
+    def _new_model(self, block: str, selection: str) -> ComparedModel:
+        return _ModelOnDemand(self, block, selection)
 
     @cached_property
     def primary(self) -> ShuffleTest:
         """The one test on which the verdict rests."""
-        return primary_test(self.sound, n_shuffles=self.n_shuffles, **self.shuffling)
+        return primary_test(self.cohort, n_shuffles=self.n_shuffles, stop_after=self.stop_after, **self.draws)
 
     @cached_property
     def effect(self) -> EffectSize:
         """The cross-validated gain, with the clinical variables unpenalised and the markers shrunken."""
-        return effect_size(self.sound, horizon=self.horizon, **self.validating)
+        return effect_size(self.cohort, horizon=self.horizon, repeats=self.budget.repeats, **self.draws)

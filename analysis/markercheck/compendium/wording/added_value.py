@@ -1,12 +1,20 @@
-"""The added-value report's verdict."""
+"""The added-value report's verdict, methods and longer sentences."""
 
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from typing import Any
 
-from ...errors import InputError
-from ...shuffle.added_value import AddedValue
-from ...survival.gain import effect_size
+import numpy as np
+
+from ... import __version__
+from ...cohort import Cohort
+from ...io.describe import shapes_in_words
+from ...shuffle.added_value import ComparedModel, ModelComparison
+from ...shuffle.defaults import Budget
+from ...shuffle.engine import ShuffleTest
+from ...survival.gain import EffectSize, Gain
+from ...survival.schoenfeld import SchoenfeldTest
 from ..text import interval, number, p_value, plain
+from .added_value_tables import label
 
 FEW_EVENTS = 100
 
@@ -22,14 +30,20 @@ def listing(names: Sequence[str], limit: int = 6) -> str:
     return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
-def finding(study: AddedValue, *, chosen_on_outcome: bool = False) -> str:
+def finding(cohort: Cohort, test: ShuffleTest) -> str:
     """Give the answer in a word. This test can find added value, but never rule it out."""
-    return "yes" if study.primary.pvalue <= 0.05 and not chosen_on_outcome else "not shown"
+    return "yes" if test.pvalue <= 0.05 and not cohort.chosen_on_outcome else "not shown"
 
 
-def verdict(study: AddedValue, *, chosen_on_outcome: bool = False) -> str:
+def verdict(
+    cohort: Cohort,
+    test: ShuffleTest,
+    effect: EffectSize,
+    unselected: EffectSize | None = None,
+    drift: SchoenfeldTest | None = None,
+) -> str:
     """Say what was asked, the answer, the size of the effect and how sure it is."""
-    cohort, test, gain = study.cohort, study.primary, study.effect.gain
+    gain, chosen_on_outcome = effect.gain, cohort.chosen_on_outcome
     beyond = f" beyond {listing(cohort.clinical)}" if cohort.clinical else ""
     value = "added value" if cohort.clinical else "prognostic value"
     question = (
@@ -46,7 +60,7 @@ def verdict(study: AddedValue, *, chosen_on_outcome: bool = False) -> str:
             f"**Answer: these patients cannot tell.** The markers were chosen by looking at their outcomes, "
             f"so the test ({evidence}) and every figure below are optimistic."
         )
-    elif study.n_shuffles < 19:
+    elif test.n_shuffles < 19 and not test.stopped_early:
         answer = f"**Answer: none yet.** So few shuffles cannot give p ≤ 0.05 ({evidence})."
     elif significant:
         answer = f"**Answer: yes, there is evidence of {value}** ({evidence})."
@@ -59,10 +73,10 @@ def verdict(study: AddedValue, *, chosen_on_outcome: bool = False) -> str:
         f"markers and {number(gain.combined)} with them: a change of {number(gain.value)} (95% interval "
         f"{interval(lower, upper)})."
     )
-    if study.effect.selection_frequency.sum() < 0.5:
+    if effect.selection_frequency.sum() < 0.5:
         size += " Most training sets kept no marker, so the two models are mostly the same."
-        with suppress(InputError):  # There may be too many to keep.
-            forced = effect_size(study.sound, selection=None, **study.validating).gain
+        if unselected:
+            forced = unselected.gain
             size += (
                 f" Keeping every marker, the change is {number(forced.value)} ({interval(*forced.interval)})."
             )
@@ -79,7 +93,7 @@ def verdict(study: AddedValue, *, chosen_on_outcome: bool = False) -> str:
             f"A clinical value is missing for {counted(gaps, 'patient')}, and a marker could stand in "
             "for it. They helped to fit the models, but the test and the size come from the others."
         )
-    if (drift := study.drift) and drift.overall["p"] <= 0.01:
+    if drift and drift.overall["p"] <= 0.01:
         doubts.append(
             f"Some hazard ratios change over time ({p_value(drift.overall['p'])}), so they are averages."
         )
@@ -92,18 +106,22 @@ def verdict(study: AddedValue, *, chosen_on_outcome: bool = False) -> str:
         )
     if significant and not chosen_on_outcome:
         doubts.append("The test holds only if the markers were not picked by looking at these outcomes.")
-    parts = [question, answer, size, f"**How sure:** {' '.join(doubts)}"]
-    if model := study.widest("none") or study.widest("lasso"):
-        paper, how = (
-            (model.test, "LASSO repeated")
-            if model.chosen
-            else (model.paper_test, "every marker shuffled by itself")
+    return "\n\n".join([question, answer, size, f"**How sure:** {' '.join(doubts)}"])
+
+
+def proportional_hazards(drift: SchoenfeldTest) -> str:
+    """Say whether the hazard ratios behind the verdict change over time."""
+    markers, tests = counted(len(drift.fit.cohort.molecular), "marker"), drift.by_variable["p"]
+    overall = (
+        f"With the primary test's terms and {markers}, the global test of proportional hazards gives "
+        f"{p_value(drift.overall['p'])}."
+    )
+    if drifting := list(tests.index[tests <= 0.05]):
+        return (
+            f"{overall} Of {counted(len(tests), 'variable')}, p ≤ 0.05 for {listing(drifting)}; "
+            "one in twenty would reach that by chance."
         )
-        parts.append(
-            f"**Beside it,** Verleyen's test on the c-index, with {how}, gives {p_value(paper.pvalue)}. "
-            "It takes effects as straight lines, and the verdict does not rest on it."
-        )
-    return "\n\n".join(parts)
+    return f"{overall} No single variable shows a clear drift, though a modest one could be missed."
 
 
 def entered_as(shapes: Mapping[str, str]) -> str:
@@ -113,3 +131,72 @@ def entered_as(shapes: Mapping[str, str]) -> str:
         names.setdefault(words, []).append(name)
     ways = [f"{listing(group, 4)} as {words}" for words, group in names.items()]
     return f"We entered {'; '.join(ways)}." if ways else ""
+
+
+def methods(
+    cohort: Cohort, horizon: float, repeats: int, settings: Mapping[str, Any], paper: str = ""
+) -> str:
+    """Describe the analysis of a cohort with its terms. `paper` is the sentence on Verleyen's comparison."""
+    named = f" ({listing(cohort.clinical, 20)})" if cohort.clinical else ""
+    gaps, layers, stopping = "All models used the same complete cases.", "", ""
+    if cohort.data.isna().any(axis=None):
+        gaps = (
+            "Missing values were filled with the training patients' mean within each fit; patients with a "
+            "missing clinical value were neither shuffled nor scored."
+        )
+    if cohort.strata is not None:
+        strata = plain(settings["strata"] or "study")
+        layers = f"Models were stratified by {strata}; pairs and shuffles stayed within strata."
+    if settings["stop_after"]:
+        stopping = f", stopping once {settings['stop_after']} reached the observed value (Besag and Clifford)"
+    return f"""
+        We analysed {plain(cohort.outcome)} in {counted(len(cohort), "patient")}
+        ({counted(cohort.n_events, "event")}) by Cox regression with {settings["ties"].capitalize()}'s method
+        for ties, using {counted(len(cohort.clinical), "clinical variable")}{named} and
+        {counted(len(cohort.molecular), "marker")}. {gaps} {layers} {entered_as(shapes_in_words(cohort))}
+        The primary test was a Monte Carlo score test, which set the markers' residuals on any clinical
+        variables, their splines and pairwise products against plain and early-weighted martingale residuals,
+        and pooled the evidence for sparse and dense effects. The residuals were shuffled
+        {settings["n_shuffles"]:,} times among patients of similar clinical risk{stopping}. The gain in
+        Harrell's c-index was estimated by ten-fold cross-validation repeated {counted(repeats, "time")}, with
+        terms learnt, and markers selected and shrunken by LASSO, inside each training set, and a
+        Nadeau-Bengio 95% interval. The Brier score and net benefit at {horizon:g} {plain(cohort.time_unit)}
+        used held-out predictions, weighted by the inverse Kaplan-Meier probability of censoring. {paper}
+        Proportional hazards were assessed by score tests on Schoenfeld residuals. We used markercheck
+        {__version__} with seed {settings["seed"]}.
+    """
+
+
+def paper_methods(comparison: ModelComparison, budget: Budget, scheme: str) -> str:
+    """Describe Verleyen's comparison in a sentence."""
+    kept_in = comparison.unpenalised
+    penalty = f"leaving {listing(kept_in)} unpenalised" if kept_in else "penalising all variables"
+    unselected = f", and without selection in {budget.plain:,}" if comparison.widest("none") else ""
+    return (
+        "Following Verleyen et al. (Sci Rep 2015; 5: 15563), we also tested the apparent c-index of models "
+        f"with linear terms (unless set otherwise) by shuffling {scheme}, with LASSO repeated in each of "
+        f"{budget.lasso:,} shuffles, {penalty}{unselected}."
+    )
+
+
+def paper_verdict(comparison: ModelComparison) -> str:
+    """Give the paragraph that follows the verdict, if a model of all the variables was fitted."""
+    if not (model := comparison.widest("none") or comparison.widest("lasso")):
+        return ""
+    test = model.test if model.chosen else model.paper_test
+    how = "LASSO repeated" if model.chosen else "every marker shuffled by itself"
+    return (
+        f"\n\n**Beside it,** Verleyen's test on the c-index, with {how}, gives {p_value(test.pvalue)}. "
+        "It takes effects as straight lines, and the verdict does not rest on it."
+    )
+
+
+def model_summary(model: ComparedModel, held_out: Gain) -> str:
+    """Set a model's c-index beside its shuffles', and beside the clinical model's in held-out patients."""
+    once = f"Selecting only once, which is not valid, would give {p_value(model.paper_test.pvalue)}."
+    return f"""
+        **{label(model)}:** the c-index is {number(model.fit.concordance)}, and shuffled markers reach
+        {number(np.nanmean(model.test.null_distribution))} on average ({p_value(model.test.pvalue)}). In
+        held-out patients, this model differs from the full model without markers by {number(held_out.value)}
+        (95% interval {interval(*held_out.interval)}). {once if model.chosen else ""}
+    """

@@ -6,14 +6,14 @@ import pandas as pd
 
 from ...pairs import concordance
 from ...resources import ROOT
-from ...shuffle.added_value import AddedValue, Model
-from ...survival.gain import is_optimistic
+from ...shuffle.added_value import ComparedModel, ModelComparison
+from ...survival.gain import EffectSize, is_optimistic
 from ...survival.horizon import time_dependent_auc
 
 SELECTIONS = {"none": "all variables", "lasso": "LASSO", "lasso-once": "LASSO once, as published"}
 
 
-def label(model: Model) -> str:
+def label(model: ComparedModel) -> str:
     """Name a model for readers."""
     return f"{model.block.capitalize()}, {SELECTIONS[model.selection]}"
 
@@ -22,25 +22,35 @@ def _table(rows: dict[str, dict[str, Any]]) -> pd.DataFrame:
     return pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name="Model"))
 
 
-def discrimination(study: AddedValue) -> pd.DataFrame:
-    """Each model's apparent c-index, overall and at the horizon, and its shuffle test."""
-    cohort, rows = study.cohort, {}
-    for model in study.all_models:
+def held_out(effect: EffectSize) -> pd.DataFrame:
+    """The c-index and the Brier score without and with the markers."""
+    scores = {
+        "Held-out c-index": [effect.gain.clinical, effect.gain.combined],
+        "Brier score": [check.brier for check in effect.predictions.values()],
+        "Share of error saved": [check.skill for check in effect.predictions.values()],
+    }
+    return pd.DataFrame(scores, pd.Index(["Without the markers", "With the markers"], name="Model"))
+
+
+def discrimination(comparison: ModelComparison, horizon: float) -> pd.DataFrame:
+    """Each model's apparent c-index, overall and at the horizon."""
+    cohort, rows = comparison.cohort, {}
+    for model in comparison.all_models:
         scored = cohort.time, cohort.event, model.fit.risk
         rows[label(model)] = {
             "Columns": len(model.fit.coefficients),
             "c-index": model.fit.concordance,
             "SE": model.fit.concordance_se,
-            "c-index to horizon": concordance(*scored, strata=cohort.strata, horizon=study.horizon).value,
-            "AUC at horizon": time_dependent_auc(*scored, strata=cohort.strata, horizon=study.horizon),
+            "c-index to horizon": concordance(*scored, strata=cohort.strata, horizon=horizon).value,
+            "AUC at horizon": time_dependent_auc(*scored, strata=cohort.strata, horizon=horizon),
         }
     return _table(rows)
 
 
-def shuffle_tests(study: AddedValue) -> pd.DataFrame:
+def shuffle_tests(comparison: ModelComparison) -> pd.DataFrame:
     """Each model's shuffle test, beside the paper's recipe."""
     rows = {}
-    for model in study.all_models:
+    for model in comparison.all_models:
         test = model.test
         rows[label(model)] = {
             "p": test.pvalue,
@@ -54,10 +64,10 @@ def shuffle_tests(study: AddedValue) -> pd.DataFrame:
     return _table(rows)
 
 
-def cross_validation(study: AddedValue) -> pd.DataFrame:
+def cross_validation(comparison: ModelComparison) -> pd.DataFrame:
     """Table S2, with rows for the selection that is made once, outside the folds."""
-    runs = [(label(model), model, model.validation) for model in study.all_models]
-    for model in study.models["lasso"].values():
+    runs = [(label(model), model, model.validation) for model in comparison.all_models]
+    for model in comparison.models["lasso"].values():
         runs.append(
             (f"{model.block.capitalize()}, {SELECTIONS['lasso-once']}", model, model.paper_validation)
         )
@@ -75,12 +85,12 @@ def cross_validation(study: AddedValue) -> pd.DataFrame:
     return _table(rows)
 
 
-def coefficients(study: AddedValue) -> pd.DataFrame:
+def coefficients(comparison: ModelComparison) -> pd.DataFrame:
     """Table S4: every model's coefficients and Schoenfeld statistics, the main model first."""
     headings = {"coefficient": "Coefficient", "hazard_ratio": "Hazard ratio", "lower": "From", "upper": "To"}
     drift = {"chi_square": "Schoenfeld χ²", "p": "Schoenfeld p"}
     tables = {}
-    for model in sorted(study.all_models, key=lambda model: model is not study.main_model):
+    for model in sorted(comparison.all_models, key=lambda model: model is not comparison.main_model):
         ratios = model.fit.hazard_ratios[list(headings)].rename(columns=headings)
         ratios.loc[list(model.fit.diverged)] = float("nan")
         if test := model.schoenfeld:
@@ -90,12 +100,12 @@ def coefficients(study: AddedValue) -> pd.DataFrame:
     return pd.concat(tables, names=["Model", "Column"]) if tables else pd.DataFrame()
 
 
-def beside_published(study: AddedValue, outcome: str) -> pd.DataFrame:
+def beside_published(comparison: ModelComparison, outcome: str) -> pd.DataFrame:
     """The paper's p-values for one outcome, beside its recipe and the valid test on this cohort."""
     published = pd.read_csv(ROOT / "data" / "published" / "verleyen.csv", dtype={"p": str})
     rows = {}
     for row in published[published["outcome"] == outcome].itertuples():
-        if model := study.models[row.selection.removesuffix("-once")].get(row.model):
+        if model := comparison.models[row.selection.removesuffix("-once")].get(row.model):
             rows[label(model)] = {
                 "Published": f"{row.relation} {row.p}".removeprefix("= "),
                 "Paper's recipe, here": model.paper_test.pvalue_as_published,
@@ -104,13 +114,10 @@ def beside_published(study: AddedValue, outcome: str) -> pd.DataFrame:
     return _table(rows)
 
 
-def numbers(study: AddedValue) -> dict[str, Any]:
-    """Name the results, for results.json."""
-    gain = study.effect.gain
-    values = {"n_patients": len(study.cohort), "n_events": study.cohort.n_events, "horizon": study.horizon}
-    values |= {"cohort_name": study.cohort.name, "primary_p": study.primary.pvalue, "gain": gain.value}
-    values |= {"gain_lower": gain.interval[0], "gain_upper": gain.interval[1]}
-    for model in study.all_models:
+def numbers(comparison: ModelComparison, *, with_cv_tests: bool) -> dict[str, float]:
+    """Name the comparison's results, for results.json."""
+    values = {}
+    for model in comparison.all_models:
         key = f"{model.selection}_{model.block}"
         runs = {key: (model.test, model.validation)}
         if model.selection == "lasso":
@@ -118,13 +125,12 @@ def numbers(study: AddedValue) -> dict[str, Any]:
         else:
             values[f"p_paper_{key}"] = model.paper_test.pvalue_as_published
         for name, (test, validation) in runs.items():
-            values |= {f"c_{name}": model.fit.concordance, f"p_{name}": test.pvalue}
-            values |= {
-                f"p_published_{name}": test.pvalue_as_published,
-                f"corrected_{name}": validation.corrected,
-            }
+            values[f"c_{name}"] = model.fit.concordance
+            values[f"p_{name}"] = test.pvalue
+            values[f"p_published_{name}"] = test.pvalue_as_published
+            values[f"corrected_{name}"] = validation.corrected
             values[f"differs_{name}"] = is_optimistic(model.fit, validation)
-        if study.n_shuffles_cv:
+        if with_cv_tests:
             values[f"cv_p_{key}"] = model.cv_test.pvalue
         if model.schoenfeld:
             values[f"schoenfeld_p_{key}"] = model.schoenfeld.overall["p"]

@@ -1,9 +1,11 @@
-"""The external added-value report's verdict, and its words for the frozen models."""
+"""The external added-value report's verdict, methods and tables."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import pandas as pd
 
+from ... import __version__
 from ...cohort import Cohort
 from ...expression.external_sets import ALL_MARKERS
 from ...io.describe import shapes_in_words
@@ -11,6 +13,11 @@ from ...survival.external import ExternalTest
 from ...survival.horizon import PredictionCheck
 from ..text import interval, number, p_value, percent, plain
 from .added_value import FEW_EVENTS, counted, entered_as, listing
+
+HEADINGS = {
+    **{"listed": "Listed", "found": "Found", "selected": "Kept", "gain": "Gain"},
+    **{"lower": "From", "upper": "To", "p": "p", "p_holm": "Holm p", "overlap": "Derived from"},
+}
 
 
 def finding(table: pd.DataFrame) -> str:
@@ -120,3 +127,36 @@ def frozen_model(test: ExternalTest) -> pd.DataFrame:
 def terms_in_words(tests: Mapping[str, ExternalTest]) -> str:
     """Tell a manuscript's reader how the numeric variables entered the models."""
     return entered_as({name: words for test in tests.values() for name, words in _shapes(test).items()})
+
+
+def sets_table(table: pd.DataFrame) -> pd.DataFrame:
+    """List the sets from the largest gain down, under the headings that readers see."""
+    shown = table.sort_values("gain", ascending=False, kind="stable")[list(HEADINGS)].rename(columns=HEADINGS)
+    return shown.rename_axis("Set").drop(columns=[] if table["overlap"].any() else "Derived from")
+
+
+def methods(
+    training: Cohort, independent: Cohort, tests: Mapping[str, ExternalTest], settings: Mapping[str, Any]
+) -> str:
+    """Describe the analysis for a manuscript."""
+    layers = f", stratified by {plain(settings['strata'])}" if settings["strata"] else ""
+    fitting = "All markers were kept, without a penalty."
+    if settings["selection"]:
+        fitting = (
+            "Markers were selected and shrunken by LASSO, with the penalty chosen by ten-fold "
+            "cross-validated likelihood and the clinical variables unpenalised."
+        )
+    gaps = any(cohort.data.isna().any(axis=None) for cohort in (training, independent))
+    return f"""
+        Cox models ({settings["ties"].capitalize()}'s method for ties{layers}) with
+        {listing(training.clinical) or "no clinical variables"}, without and with the markers, were fitted to
+        {counted(len(training), "patient")} ({counted(training.n_events, "event")}). {fitting}
+        {terms_in_words(tests)} {"Missing values were filled with the training mean." if gaps else ""}
+        The frozen models were applied to {len(independent):,} independent patients
+        ({counted(independent.n_events, "event")}). The difference in Harrell's c-index was given a 95%
+        interval and a one-sided test by the paired infinitesimal jackknife. To allow for few events, its
+        variance under the null hypothesis was raised towards its variance under shuffled outcomes, and a t
+        distribution was used, with degrees of freedom from the effective number of events.
+        {f"P-values were corrected for {len(tests)} sets by Holm's method." * (len(tests) > 1)} We used
+        markercheck {__version__} with seed {settings["seed"]}.
+    """
