@@ -47,8 +47,8 @@ class Cohort:
         Words for reports.
     terms : dict
         How numeric variables enter a model, as in `read_cohort`.
-    event_coding : set of str
-        The values of the source's status column that were counted as events, if known.
+    event_coding : dict
+        Each value of the source's status column, and whether it was counted as an event; empty if unknown.
     chosen_on_outcome : bool
         The markers were picked by looking at these patients' outcomes, so no test of them is fair.
     """
@@ -65,7 +65,7 @@ class Cohort:
     outcome: str = "survival"
     time_unit: str = "time units"
     terms: Mapping[str, AskedTerm] = field(default_factory=dict)
-    event_coding: frozenset[str] = frozenset()
+    event_coding: Mapping[str, bool] = field(default_factory=dict)
     chosen_on_outcome: bool = False
 
     def __post_init__(self) -> None:

@@ -127,7 +127,7 @@ def test_a_heading_that_may_reverse_the_coding_is_questioned(heading):
     assert "event_value" in refusal(table, event=heading)
     cohort = read(table, event=heading, event_value=0)
     assert cohort.event.tolist() == DIED.tolist()
-    assert cohort.event_coding == {"0"}
+    assert cohort.event_coding == {"0": True, "1": False}
     assert "'0' is the event and '1' is censoring" in cohort.description
 
 

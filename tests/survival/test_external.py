@@ -281,3 +281,5 @@ def test_one_event_value_is_never_applied_to_two_codings(tmp_path):
             mc.read_cohort_pair(given | settings)
     independent = mc.read_cohort_pair(given | {"independent_event_value": ["2"]})[1]
     assert independent.n_events == table.os_event[60:].sum()
+    table[60:].to_csv(tmp_path / "new.csv", index=False)
+    assert mc.read_cohort_pair(given | {"event_value": ["1"]})[1].n_events == independent.n_events

@@ -139,8 +139,7 @@ def read_cohort_pair(parameters: Mapping[str, object]) -> tuple[Cohort, Cohort, 
     training, independent = cohorts
     # One value may mean an event in one file and censoring in the other, as 1 does in 0/1 and in 1/2.
     shared = settings["event_value"] and not settings["independent_event_value"]
-    codings = {cohort.description.partition(" is censoring")[0].casefold() for cohort in cohorts}
-    if shared and settings["independent_data"] and len(codings) > 1:
+    if shared and settings["independent_data"] and training.event_coding != independent.event_coding:
         raise InputError(
             "The two cohorts code the event differently. Set independent_event_value to what means the event "
             "in the independent cohort; event_value then speaks for the training cohort alone."

@@ -24,9 +24,9 @@ _DATE_ORDERS = {"dmy": "%d/%m/%Y", "mdy": "%m/%d/%Y"}
 
 
 class EventCoding(NamedTuple):
-    """How a status column was read: the level keys that mean the event, and a sentence that says so."""
+    """How a status column was read: whether each level key means the event, and a sentence that says so."""
 
-    events: frozenset[str]
+    is_event: dict[str, bool]
     sentence: str
 
 
@@ -59,7 +59,7 @@ def read_events(column: pd.Series, event_value: object) -> tuple[pd.Series, Even
             "write 0 in those cells; if it means unknown, remove those rows."
         )
     sentence = f"In {column.name!r}, {seen} is the event and {censored} is censoring."
-    return flags.rename(column.name), EventCoding(frozenset(events), sentence)
+    return flags.rename(column.name), EventCoding({key: key in events for key in keys}, sentence)
 
 
 def _respells(key: str, events: set[str]) -> bool:

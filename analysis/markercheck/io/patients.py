@@ -141,7 +141,7 @@ def read_cohort(
         description=_describe(coding.sentence, data, set_aside),
         time_unit=time_unit or _time_unit(time),
         terms=_read_terms(terms or {}, data),
-        event_coding=coding.events,
+        event_coding=coding.is_event,
     )
 
 
