@@ -180,11 +180,11 @@ class _ModelOnDemand(ComparedModel):
 
     @cached_property
     def validation(self) -> CrossValidation:  # type: ignore[override]
-        return self._validate(self.cohort, **self.selecting)
+        return self._validate(cohort=self.cohort, **self.selecting)
 
     @cached_property
     def paper_validation(self) -> CrossValidation:  # type: ignore[override]
-        return self._validate(self.fit.cohort)
+        return self._validate(cohort=self.fit.cohort)
 
 
 @dataclass(eq=False, repr=False)
