@@ -27,9 +27,8 @@ from markercheck.compendium.studies import Study
 from markercheck.resources import ROOT
 
 NOTEBOOKS = list(notebook_paths(ROOT))
-# These gather what other studies and R found.
-WITHOUT_ANALYSIS = ("claims",)
-LONGEST_STEP = 12
+# Lines in a step. Two chapters spell out a whole calculation in one, to compare it with the package's.
+LONGEST_STEP, LONGER_STEPS = 12, {"how-we-know": 14, "real-records": 19}
 SMALLEST = {
     "added-value": {"n_shuffles": 19, "n_shuffles_lasso": 19, "n_shuffles_cv": 1, "repeats": 2},
     "calibration": {"n_cohorts": 2, "n_shuffles": 19, "n_cohorts_paper": 2},
@@ -42,6 +41,23 @@ SMALLEST = {
     "real-records": {"n_samples": 1, "n_shuffles": 19, "n_shuffles_real": 19},
     "shuffle-test": {"n_shuffles": 19, "n_shuffles_custom": 3},
     "validation-method": {"n_measured": 100, "n_genes": 10, "n_pilots": 2},
+}
+# This chapter is about particular downloads, so noise takes their place.
+STAND_INS = {
+    "published-gene-sets": """
+import numpy as np, pandas as pd, markercheck as mc
+
+def noise(name):
+    ids, genes = [f"{name}-{i}" for i in range(32)], [f"G{i}" for i in range(100)]
+    values = pd.DataFrame(np.random.default_rng(int(name[3:])).normal(size=(100, 32)), genes, ids)
+    classes = {"stage": ["early", "advanced"], "platinum": ["resistant", "sensitive"]}
+    classes["site"] = ["Norway", "Norway", "US", "US"]
+    samples = pd.DataFrame({column: np.resize(each, 32) for column, each in classes.items()}, ids)
+    return mc.Expression(values, samples, name=name)
+
+sets = {name: [f"G{i + j}" for j in range(9)] for i, name in enumerate(mc.gevaert_table_2()["gene_set"][:3])}
+mc.load_cohort, mc.load_gene_sets = noise, lambda name: sets
+"""
 }
 
 
@@ -56,6 +72,9 @@ def no_data(monkeypatch, tmp_path_factory):
 @pytest.mark.parametrize("name", NOTEBOOKS)
 def test_a_notebook_runs(name):
     notebook = read_notebook(ROOT, name)
+    if name in STAND_INS:
+        for cell in code_cells(notebook):
+            cell.source = cell.source.replace('fetch("hgnc.table.rda");', STAND_INS[name])
     parameters = check(SMALLEST.get(name, {}), parameters_of(notebook))
     with kernels(1) as (running, pool):
         files = pool.apply(running.execute, (notebook, parameters), {"label": name, "env": {}})
@@ -77,12 +96,12 @@ def test_a_notebook_holds_no_outputs_and_explains_valid_defaults(name):
     assert check(defaults, known) == defaults
 
 
-@pytest.mark.parametrize("name", [name for name in NOTEBOOKS if name not in WITHOUT_ANALYSIS])
+@pytest.mark.parametrize("name", NOTEBOOKS)
 def test_the_analysis_is_in_short_steps_that_report_nothing(name):
     steps = [cell.source for cell in code_cells(read_notebook(ROOT, name)) if tagged(cell, "step")]
     assert steps
     for step in steps:
-        assert len([line for line in step.splitlines() if line]) <= LONGEST_STEP, step
+        assert len([line for line in step.splitlines() if line]) <= LONGER_STEPS.get(name, LONGEST_STEP), step
         assert "report" not in {
             node.id for node in ast.walk(ast.parse(step)) if isinstance(node, ast.Name)
         }, step
@@ -104,7 +123,7 @@ def run_in_jupyter(cells, folder, monkeypatch):
 
 
 def test_a_downloaded_chapter_can_be_edited_added_to_and_run_twice(tmp_path, monkeypatch):
-    name = "validation-method"
+    name = "optimism"
     study = Study(id="chapter", notebook=name, title="A chapter", parameters=SMALLEST[name])
     [run] = run_studies(ROOT, {"chapter": study}, quick=False, require_all=True).values()
     study_page(run, tmp_path / "page", quick=False)
@@ -112,7 +131,7 @@ def test_a_downloaded_chapter_can_be_edited_added_to_and_run_twice(tmp_path, mon
     cells = []
     for cell in code_cells(nbformat.read(tmp_path / "page" / "chapter.ipynb", 4)):
         if tagged(cell, "parameters"):
-            cells += [cell.source.replace("n_pilots: int = 2  #", "n_pilots: int = max(1, 3)  #")]
+            cells += [cell.source.replace("n_repeats: int = 2  #", "n_repeats: int = max(1, 3)  #")]
             cells += ["import math\nmine: float = math.sqrt(2)\nprint(mine)"]
         else:
             cells += [cell.source, cell.source]
@@ -120,7 +139,7 @@ def test_a_downloaded_chapter_can_be_edited_added_to_and_run_twice(tmp_path, mon
 
     out = tmp_path / "results" / name
     edited = load_results(out)
-    assert edited.parameters == run.results.parameters | {"n_pilots": 3}
+    assert edited.parameters == run.results.parameters | {"n_repeats": 3}
     assert edited.values != run.results.values
     assert len(edited.sentences) == len(run.results.sentences)
     # A cell's second output replaces its first.
