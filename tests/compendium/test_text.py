@@ -3,7 +3,16 @@ from bs4 import BeautifulSoup
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from markercheck.compendium.text import interval, markdown_renderer, p_value, percent, plain, unmarked
+from markercheck.compendium.text import (
+    change,
+    interval,
+    label_of,
+    markdown_renderer,
+    p_value,
+    percent,
+    plain,
+    unmarked,
+)
 
 
 @given(st.text("ab1 _*`$<>&#[]()!{}|\\~-+.:;=\n", max_size=12))
@@ -37,3 +46,13 @@ def test_shares_and_intervals():
 
 def test_the_terminal_gets_bare_paragraphs():
     assert unmarked("**Yes**, a\\$b\nhelps.\n\n- `x`") == ["Yes, a$b helps.", "x"]
+
+
+def test_a_label_follows_its_variable_into_levels_logs_and_splines():
+    names = ["er", "er=a=b", "log(er+1)", "er''", "era", "x=1"]
+    shown = [label_of(name, {"er": "ER", "x=1": "X"}) for name in names]
+    assert shown == ["ER", "ER=a=b", "log(ER+1)", "ER''", "era", "X"]
+
+
+def test_a_change_is_the_difference_of_the_printed_values():
+    assert change(0.6004, 0.6126) == 0.013  # 0.600 to 0.613, though 0.0122 rounds to 0.012.

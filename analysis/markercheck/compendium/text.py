@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -18,9 +19,23 @@ def plain(text: object) -> str:
     return re.sub(r"^(\d+)([.)])(?= |$)", r"\1\\\2", escaped)
 
 
+def label_of(name: object, labels: Mapping[str, str]) -> str:
+    """Put a user's label in place of a variable's name, also in ``stage=III``, ``log(pgr)`` and ``age'``."""
+    text = str(name)
+    for pattern in (r"()(.*)()", r"()(.*?)(=.*|'+)", r"(log\()(.*?)((?:\+1)?\))"):
+        if (parts := re.fullmatch(pattern, text)) and parts[2] in labels:
+            return parts[1] + labels[parts[2]] + parts[3]
+    return text
+
+
 def number(value: float, digits: int = 3) -> str:
     """Round to `digits` decimals, with a true minus sign."""
     return f"{value:z,.{digits}f}".replace("-", "−").replace("inf", "∞").replace("nan", "–")
+
+
+def change(before: float, after: float, digits: int = 3) -> float:
+    """Subtract two values as they are printed, so that a reader's own subtraction agrees."""
+    return round(round(float(after), digits) - round(float(before), digits), digits)
 
 
 def p_value(p: float) -> str:
