@@ -28,6 +28,8 @@ ovarian-pfs:
     horizon: 365
     n_shuffles_lasso: 10000
     n_shuffles_cv: 500
+    labels: {age_group: age group, residual_disease: residual disease}
+    paper_tests: true
     compare_with_paper: true
   quick: {n_shuffles: 200, n_shuffles_lasso: 200, n_shuffles_cv: 19, repeats: 5}
 
@@ -39,8 +41,15 @@ ovarian-os:
     behind Supplementary Figure S1 of {cite:t}`verleyen2015`. It is the second outcome that we test in these
     patients, and its p-values are not corrected for that. {doc}`ovarian-pfs` explains each step.
   brief: true
-  parameters: {cohort: tcga-ovarian, outcome: os, horizon: 1095, n_shuffles_lasso: 10000, compare_with_paper: true}
-  quick: {n_shuffles: 200, n_shuffles_lasso: 99, n_shuffles_cv: 0, repeats: 5, all_figures: false}
+  parameters:
+    cohort: tcga-ovarian
+    outcome: os
+    horizon: 1095
+    n_shuffles_lasso: 10000
+    labels: {age_group: age group, residual_disease: residual disease}
+    paper_tests: true
+    compare_with_paper: true
+  quick: {n_shuffles: 200, n_shuffles_lasso: 99, n_shuffles_cv: 0, repeats: 5}
 
 ovarian-195:
   notebook: added-value
@@ -50,7 +59,13 @@ ovarian-195:
     whatever they hold, so compare each bar with its histogram. This side study uses fewer shuffles.
   brief: true
   parameters:
-    {cohort: tcga-ovarian-195, outcome: pfs, horizon: 365, n_shuffles: 1000, n_shuffles_cv: 0, all_figures: false}
+    cohort: tcga-ovarian-195
+    outcome: pfs
+    horizon: 365
+    n_shuffles: 1000
+    n_shuffles_cv: 0
+    labels: {age_group: age group, residual_disease: residual disease}
+    paper_tests: true
   quick: {n_shuffles: 39, repeats: 2}
 
 kidney:
@@ -59,7 +74,7 @@ kidney:
   introduction: |
     The same ten proteins in a second disease, against overall survival. This side study uses fewer shuffles.
   brief: true
-  parameters: {cohort: tcga-kidney, outcome: os, horizon: 1095, n_shuffles: 2000, n_shuffles_cv: 0, all_figures: false}
+  parameters: {cohort: tcga-kidney, outcome: os, horizon: 1095, n_shuffles: 2000, labels: {age_group: age group}}
   quick: {n_shuffles: 99, repeats: 3}
 
 survset-ovarian:
@@ -71,7 +86,7 @@ survset-ovarian:
     are gone. So even the valid tests are fooled, and small p-values here prove nothing. This side study uses
     fewer shuffles.
   brief: true
-  parameters: {cohort: survset-ovarian, horizon: 365, n_shuffles: 500, n_shuffles_cv: 0, all_figures: false}
+  parameters: {cohort: survset-ovarian, horizon: 365, n_shuffles: 500, labels: {debulk: residual disease}}
   quick: {n_shuffles: 19, repeats: 2}
 
 liver:
@@ -81,8 +96,22 @@ liver:
     A clinical record and a panel of tissue stains, as in the paper, but with few patients for so many columns:
     a common position for a first study of a marker. This side study uses fewer shuffles.
   brief: true
-  parameters: {cohort: survset-liver, horizon: 36, n_shuffles: 2000}
-  quick: {n_shuffles: 99, n_shuffles_cv: 0, repeats: 3, all_figures: false}
+  parameters:
+    cohort: survset-liver
+    horizon: 36
+    n_shuffles: 2000
+    labels:
+      Age: age
+      Gender: sex
+      Cirrhosis: cirrhosis
+      Tumorsize: tumour size
+      Tumordifferentiation: differentiation
+      Vascularinvasion: vascular invasion
+      Tumormultiplicity: multiple tumours
+      Capsulation: capsulation
+      TNM: TNM stage
+      BCLC: BCLC stage
+  quick: {n_shuffles: 99, repeats: 3}
 
 external-ovarian:
   notebook: external-added-value

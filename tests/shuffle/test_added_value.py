@@ -88,7 +88,6 @@ def test_models_too_large_to_fit_are_skipped_with_the_reason(analyse, make_cohor
         skipped = {(model.selection, model.block) for model in comparison.candidates if model.refusal}
         assert skipped == {("none", "molecular"), ("none", "combined")}
     assert "The combined model with all variables was not fitted. Its 83 columns" in run.said
-    assert "with LASSO repeated" in run.verdict
 
 
 @pytest.mark.parametrize("kind", ["strata and gaps", "no clinical block"])

@@ -17,7 +17,7 @@ from ..expression.reading import read_expression
 from ..io.expression import Expression
 from ..io.gene_sets import read_gmt
 from ..io.patients import read_cohort
-from ..shuffle.defaults import check_markers
+from ..shuffle.defaults import check_markers, check_size
 from ..simulation.cohorts import OUTCOMES
 
 Settings = Mapping[str, Any]
@@ -64,14 +64,52 @@ def check_one_cohort(settings: Settings) -> None:
         _check_kind(settings["cohort"], "survival")
 
 
+def wants_paper_tests(settings: Settings) -> bool:
+    """Tell whether Verleyen's comparison was asked for, outright or by a parameter that only it uses."""
+    asked = any(settings[name] for name in ("paper_tests", "compare_with_paper", "unpenalised"))
+    return asked or any(settings[n] is not None for n in ("scheme", "n_shuffles_lasso", "n_shuffles_cv"))
+
+
+def _outcome_in_words(cohort: Cohort, settings: Settings) -> str:
+    outcome, event = settings["outcome"], settings["event"]
+    if outcome:
+        return OUTCOMES.get(outcome, outcome)
+    if event in settings["labels"]:
+        return f"time to {settings['labels'][event]}"
+    values = " or ".join(value for value, counted in cohort.event_coding.items() if counted)
+    return f"time to the event ({event} = {values})" if values else f"time to the event ({event})"
+
+
+def _with_labels(cohort: Cohort, settings: Settings) -> Cohort:
+    """Rename the variables, so that every table, figure and sentence uses their labels."""
+    labels = settings["labels"]
+    others = [settings[role] for role in ("time", "event", "strata") if settings[role]]
+    for name in labels:
+        check_choice("variable to label called", name, [*cohort.data, *others])
+    data = cohort.data.rename(columns=labels)
+    if data.columns.has_duplicates or not all(map(str.strip, labels.values())):
+        raise InputError("labels must give each variable a name of its own, and none may be blank.")
+    return replace(
+        cohort,
+        data=data,
+        clinical=tuple(labels.get(name, name) for name in cohort.clinical),
+        molecular=tuple(labels.get(name, name) for name in cohort.molecular),
+        terms={labels.get(name, name): term for name, term in cohort.terms.items()},
+    )
+
+
 def labelled(cohort: Cohort, settings: Settings) -> Cohort:
-    """Add what only the parameters tell of a cohort, such as the name of its outcome."""
+    """Check that a cohort can bear the report, and add what only the parameters tell, such as labels."""
     check_markers(cohort)
+    check_size(cohort)
+    for name in settings["unpenalised"]:
+        check_choice("variable for unpenalised called", name, ["clinical", "molecular", "all", *cohort.data])
     if settings["chosen_on_outcome"]:
         cohort = replace(cohort, chosen_on_outcome=True)
+    if settings["labels"]:
+        cohort = _with_labels(cohort, settings)
     if settings["data"]:
-        outcome = settings["outcome"]
-        return replace(cohort, outcome=OUTCOMES.get(outcome, outcome or "time to the event"))
+        return replace(cohort, outcome=_outcome_in_words(cohort, settings))
     return cohort if settings["cohort"] else replace(cohort, name=cohort.name + AS_EXAMPLE)
 
 

@@ -32,6 +32,11 @@ def tagged(cell: NotebookNode, *tags: str) -> bool:
     return not set(tags).isdisjoint(cell.metadata.get("tags", ()))
 
 
+def is_shown(cell: NotebookNode, values: Mapping[str, Any]) -> bool:
+    """Tell whether pages show a cell. One tagged ``if-NAME`` needs the recorded value NAME to be true."""
+    return all(values.get(tag[3:]) for tag in cell.metadata.get("tags", ()) if tag.startswith("if-"))
+
+
 def parameters_of(notebook: NotebookNode) -> dict[str, Parameter]:
     """List the parameters that a notebook declares."""
     return declared("\n".join(cell.source for cell in notebook.cells if tagged(cell, "parameters")))

@@ -11,7 +11,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from ..errors import check_choice
-from .notebooks import code_cells, kind_of, tagged, with_parameters
+from .notebooks import code_cells, is_shown, kind_of, tagged, with_parameters
 from .results import Results, jsonable
 from .run import output_html
 from .schedule import Run
@@ -110,10 +110,12 @@ def _cells(run: Run, folder: Path, results: Results) -> list[str]:
     unshown: list[str] = []
     for cell in with_parameters(run.notebook, jsonable(run.parameters)).cells:
         if cell.cell_type != "code":
-            if not (run.study.brief and tagged(cell, "explain")):
+            if is_shown(cell, results.values) and not (run.study.brief and tagged(cell, "explain")):
                 parts.append(cell.source if parts else cell.source.partition("\n")[2])
             continue
         outputs = [_output(output, run.study, results) for output in executed.pop(0).outputs]
+        if not is_shown(cell, results.values):
+            continue
         if tagged(cell, "step"):
             parts.append(_directive("code-block", cell.source, "python", **{"class": "step"}))
         elif not tagged(cell, "report"):

@@ -13,6 +13,7 @@ from nbformat import NotebookNode
 
 from .execute import kernels
 from .notebooks import (
+    is_shown,
     kind_of,
     parameters_of,
     read_notebook,
@@ -109,7 +110,7 @@ def report_page(executed: NotebookNode, results: Results, hidden: Collection[str
 
     body = [prose.render(executed.cells[0].source.partition("\n")[2])]
     for cell in executed.cells[1:]:
-        if cell.cell_type == "markdown":
+        if cell.cell_type == "markdown" and is_shown(cell, results.values):
             body.append(prose.render(cell.source))
         body += [output_html(output) for output in cell.get("outputs", ()) if kind_of(output) != "verdict"]
     verdict = markdown_renderer().render(results.verdict)

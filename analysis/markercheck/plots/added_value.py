@@ -94,7 +94,7 @@ def null_histogram(tests: ShuffleTest | dict[str, ShuffleTest]) -> Figure:
         figure.subplots(1, len(named), squeeze=False)[0], named.items(), strict=True
     ):
         _histogram(axes, test)
-        axes.set_title(title if test.valid else f"{title}\nAs published: not valid".strip())
+        axes.set_title(title if test.valid else f"{title}\nPaper's recipe: not valid".strip())
     figure.axes[0].set_ylabel("Shuffles")
     return figure
 
@@ -142,7 +142,7 @@ def model_comparison(study: ModelComparison) -> Figure:
         for axes, block, letter in zip(grid[row, 1:], BLOCKS, letters[1:], strict=True):
             axes.set_title(f"{letter}  {block.capitalize()}")
             _histogram(axes, models[block].test) if block in models else _note(axes, "Not fitted")
-    _note(grid[2, 0], "As published:\nselected once,\nthen shuffled.\nNot a valid test.", 0.9)
+    _note(grid[2, 0], "Paper's recipe:\nselected once,\nthen shuffled.\nNot a valid test.", 0.9)
     for once, listing, block in zip(
         grid[2, 1:], lists.subplots(1, 3, gridspec_kw={"wspace": 0.1}), BLOCKS, strict=True
     ):

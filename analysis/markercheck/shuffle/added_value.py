@@ -68,6 +68,15 @@ class ComparedModel:
             raise InputError(f"Its {n_columns:,} columns cannot be estimated from {kept.n_events:,} events.")
         return kept
 
+    def select_and_fit(self, ties: str, rng: int) -> None:
+        """Fill in `chosen` and `fit`, or else `refusal`, as with more columns than events."""
+        try:
+            if self.selecting:
+                self.chosen = lasso_select(self.cohort, unpenalised=self.unpenalised, ties=ties, rng=rng)
+            self.fit = fit_cox(self.kept(), ties)
+        except InputError as error:
+            self.refusal = str(error)
+
     def n_shuffles(self, budget: Budget) -> int:
         """Give its share of a `resampling_budget`, for the test of its c-index."""
         if not self.selecting:
@@ -109,6 +118,12 @@ class ModelComparison:
 
     def _new_model(self, block: str, selection: str) -> ComparedModel:
         return ComparedModel(self.cohort, block, selection, self.unpenalised)
+
+    def fit(self, *, ties: str = "breslow", rng: int = 0) -> list[ComparedModel]:
+        """Select and fit every model, and return those that could be fitted."""
+        for model in self.candidates:
+            model.select_and_fit(ties, rng)
+        return self.all_models
 
     @property
     def all_models(self) -> list[ComparedModel]:
@@ -156,14 +171,7 @@ class _ModelOnDemand(ComparedModel):
         options = {"scheme": study.scheme, **self.selecting, **study.draws, "stop_after": study.stop_after}
         self._shuffle = partial(shuffle_test, self.cohort, self.shuffled, **options)
         self._validate = partial(cross_validate, repeats=self.budget.repeats, **study.draws)
-        try:
-            if self.selecting:
-                self.chosen = lasso_select(
-                    self.cohort, unpenalised=self.unpenalised, ties=study.ties, rng=study.rng
-                )
-            self.fit = fit_cox(self.kept(), study.ties)
-        except InputError as error:
-            self.refusal = str(error)
+        self.select_and_fit(study.ties, study.rng)
 
     @cached_property
     def test(self) -> ShuffleTest:  # type: ignore[override]

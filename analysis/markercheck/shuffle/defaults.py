@@ -8,6 +8,7 @@ import numpy as np
 from ..cohort import Cohort
 from ..errors import InputError, check_count
 from ..parallel import Seed
+from ..survival.cross_validation import MAX_REPEATS
 from ..survival.lasso import lasso_select
 from ..survival.problem import check_fittable, prepare
 from .engine import MAX_SHUFFLES
@@ -15,12 +16,30 @@ from .engine import MAX_SHUFFLES
 # Patients times columns. Larger tables get fewer of the costly resamples.
 ORDINARY_SIZE = 15_000
 EVENTS_PER_COLUMN = 5
+FEWEST_PATIENTS = 20  # A pair for each of ten folds.
 
 
 def check_markers(cohort: Cohort) -> None:
     """Refuse a cohort that has nothing to test."""
     if not cohort.molecular:
         raise InputError("Name at least one column in `molecular`: their added value is what is tested.")
+
+
+def check_size(cohort: Cohort) -> None:
+    """Refuse a cohort too small for ten-fold cross-validation of its clinical model."""
+    if len(cohort) < FEWEST_PATIENTS:
+        gaps = " Some were left out; if for gaps, `missing: impute` keeps them." * (
+            len(cohort.exclusions) > 0
+        )
+        raise InputError(
+            f"There are {len(cohort)} patients to analyse. Measuring a gain in patients held out from "
+            f"fitting takes at least {FEWEST_PATIENTS}.{gaps}"
+        )
+    if (columns := int(cohort.column_mask("clinical").sum())) >= max(cohort.n_events, 2):
+        raise InputError(
+            f"The clinical variables make {columns:,} columns, too many for {cohort.n_events:,} events. "
+            "Name fewer in `clinical`, or merge rare levels."
+        )
 
 
 def choose_horizon(cohort: Cohort, horizon: float | None = None) -> float:
@@ -85,6 +104,7 @@ def resampling_budget(
         n_shuffles_cv = afford(share / 100) if share > 0.1 else 0
     if repeats is None:
         repeats = max(5, round(100 * share))
+    check_count("repeats", repeats, 1, MAX_REPEATS)
     check_count("n_shuffles_lasso", n_shuffles_lasso, 1, MAX_SHUFFLES)
     check_count("n_shuffles_cv", n_shuffles_cv, 0, MAX_SHUFFLES)
     return Budget(afford(min(1, 10 * share)), n_shuffles_lasso, one_block, n_shuffles_cv, repeats)

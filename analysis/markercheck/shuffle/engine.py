@@ -99,7 +99,7 @@ class ShuffleTest(Shown):
         return self.selection != "lasso-once"
 
     def _summary(self) -> str:
-        caveat = "" if self.valid else " As published: selecting only once makes this p-value too small."
+        caveat = "" if self.valid else " The paper's recipe selects once, so this p-value is too small."
         selection = f", selection {self.selection}" if self.selection else ""
         return f"Shuffle test of {self.statistic_name}, by {self.scheme}{selection}.{caveat}"
 

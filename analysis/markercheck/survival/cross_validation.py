@@ -201,7 +201,7 @@ def cross_validate(
     used = np.zeros(len(results), bool)
     gap = optimism(results, used)
     if not used.any():
-        raise InputError("No fold could be scored: there are too few events. Use fewer folds or variables.")
+        raise InputError("No fold could be scored: there are too few events. Use fewer variables.")
     repeat, fold = np.divmod(np.arange(len(results)), len(results) // len(done))
     by_fold = {"repeat": repeat, "fold": fold, "training": results[:, 0], "test": results[:, 1], "used": used}
     return CrossValidation(

@@ -3,18 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
-
 from ... import __version__
 from ...cohort import Cohort
 from ...io.describe import shapes_in_words
-from ...shuffle.added_value import ComparedModel, ModelComparison
-from ...shuffle.defaults import Budget
 from ...shuffle.engine import ShuffleTest
-from ...survival.gain import EffectSize, Gain
+from ...survival.gain import EffectSize
 from ...survival.schoenfeld import SchoenfeldTest
 from ..text import interval, number, p_value, plain
-from .added_value_tables import label
 
 FEW_EVENTS = 100
 
@@ -167,36 +162,9 @@ def methods(
     """
 
 
-def paper_methods(comparison: ModelComparison, budget: Budget, scheme: str) -> str:
-    """Describe Verleyen's comparison in a sentence."""
-    kept_in = comparison.unpenalised
-    penalty = f"leaving {listing(kept_in)} unpenalised" if kept_in else "penalising all variables"
-    unselected = f", and without selection in {budget.plain:,}" if comparison.widest("none") else ""
+def diverged(columns: Sequence[str]) -> str:
+    """Explain coefficients that run to infinity."""
     return (
-        "Following Verleyen et al. (Sci Rep 2015; 5: 15563), we also tested the apparent c-index of models "
-        f"with linear terms (unless set otherwise) by shuffling {scheme}, with LASSO repeated in each of "
-        f"{budget.lasso:,} shuffles, {penalty}{unselected}."
+        f"No hazard ratio can be estimated for {listing(columns)}, as happens for a rare level with no "
+        "events. The c-index is still right; consider merging levels."
     )
-
-
-def paper_verdict(comparison: ModelComparison) -> str:
-    """Give the paragraph that follows the verdict, if a model of all the variables was fitted."""
-    if not (model := comparison.widest("none") or comparison.widest("lasso")):
-        return ""
-    test = model.test if model.chosen else model.paper_test
-    how = "LASSO repeated" if model.chosen else "every marker shuffled by itself"
-    return (
-        f"\n\n**Beside it,** Verleyen's test on the c-index, with {how}, gives {p_value(test.pvalue)}. "
-        "It takes effects as straight lines, and the verdict does not rest on it."
-    )
-
-
-def model_summary(model: ComparedModel, held_out: Gain) -> str:
-    """Set a model's c-index beside its shuffles', and beside the clinical model's in held-out patients."""
-    once = f"Selecting only once, which is not valid, would give {p_value(model.paper_test.pvalue)}."
-    return f"""
-        **{label(model)}:** the c-index is {number(model.fit.concordance)}, and shuffled markers reach
-        {number(np.nanmean(model.test.null_distribution))} on average ({p_value(model.test.pvalue)}). In
-        held-out patients, this model differs from the full model without markers by {number(held_out.value)}
-        (95% interval {interval(*held_out.interval)}). {once if model.chosen else ""}
-    """

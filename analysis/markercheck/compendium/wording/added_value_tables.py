@@ -10,7 +10,7 @@ from ...shuffle.added_value import ComparedModel, ModelComparison
 from ...survival.gain import EffectSize, is_optimistic
 from ...survival.horizon import time_dependent_auc
 
-SELECTIONS = {"none": "all variables", "lasso": "LASSO", "lasso-once": "LASSO once, as published"}
+SELECTIONS = {"none": "all variables", "lasso": "LASSO", "lasso-once": "LASSO once, the paper's recipe"}
 
 
 def label(model: ComparedModel) -> str:
@@ -54,11 +54,11 @@ def shuffle_tests(comparison: ModelComparison) -> pd.DataFrame:
         test = model.test
         rows[label(model)] = {
             "p": test.pvalue,
-            "From": test.interval[0],
-            "To": test.interval[1],
+            "Lower limit": test.interval[0],
+            "Upper limit": test.interval[1],
             "k/B": test.pvalue_as_published,
             "Shuffles": test.n_shuffles,
-            "Troubled": test.n_troubled,
+            "Unstable fits": test.n_troubled,
             "Paper's recipe": model.paper_test.pvalue_as_published,
         }
     return _table(rows)
@@ -87,7 +87,12 @@ def cross_validation(comparison: ModelComparison) -> pd.DataFrame:
 
 def coefficients(comparison: ModelComparison) -> pd.DataFrame:
     """Table S4: every model's coefficients and Schoenfeld statistics, the main model first."""
-    headings = {"coefficient": "Coefficient", "hazard_ratio": "Hazard ratio", "lower": "From", "upper": "To"}
+    headings = {
+        "coefficient": "Coefficient",
+        "hazard_ratio": "Hazard ratio",
+        "lower": "Lower 95% limit",
+        "upper": "Upper 95% limit",
+    }
     drift = {"chi_square": "Schoenfeld χ²", "p": "Schoenfeld p"}
     tables = {}
     for model in sorted(comparison.all_models, key=lambda model: model is not comparison.main_model):
