@@ -36,6 +36,9 @@ def _figure(study: str, results: Results, name: str, label: str = "") -> str:
     check_choice(f"figure in {study} called", name, results.figures)
     about = results.figures[name]
     path, caption = f"/studies/{study}/figures/{name}.png", " ".join(about["caption"].split())
+    if "narrow" in about:
+        options = {"alt": about["alt"], "class": "narrow"}
+        caption += "\n\n" + _directive("image", "", f"/studies/{study}/{about['narrow']}", **options)
     return _directive("figure", caption, path, name=label, alt=about["alt"], width=f"{about['width']}px")
 
 

@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 
 from ..datasets import files
 from ..errors import InputError, check_choice
-from ..plots.style import PIXELS_PER_INCH, Plot, render
+from ..plots.style import NARROW_WIDTH, PIXELS_PER_INCH, Plot, render
 from . import tables
 from .output import check_destination, publish
 from .results import Results, jsonable, load_results
@@ -26,11 +26,17 @@ from .session import check_session
 from .text import markdown_renderer, plain
 from .versions import library_versions
 
+PHONE = "screen and (max-width: 700px)"  # as in the style sheets
 
-def figure_html(name: str, about: dict[str, Any], png: bytes) -> str:
-    """Put a figure's caption under its picture, or by itself if there is none."""
+
+def figure_html(name: str, about: dict[str, Any], png: bytes, narrow: bytes = b"") -> str:
+    """Put a figure's caption under its picture, or by itself if there is none. Phones get `narrow`."""
     source = f"data:image/png;base64,{b64encode(png).decode()}"
     picture = f'<img src="{source}" alt="{escape(about["alt"])}" width="{about["width"]}">' if png else ""
+    if narrow:
+        width = round(NARROW_WIDTH * PIXELS_PER_INCH)
+        source = f"data:image/svg+xml;base64,{b64encode(narrow).decode()}"
+        picture = f'<picture><source media="{PHONE}" srcset="{source}" width="{width}">{picture}</picture>'
     caption = markdown_renderer().renderInline(about["caption"])
     return f'<figure id="{name}">{picture}<figcaption>{caption}</figcaption></figure>'
 
@@ -92,13 +98,16 @@ class Report:
         figure.set_layout_engine("none")
         self._keep("figures", name, png=png, svg=render(figure, "svg"))
         figure.set_layout_engine(layout)
-        figure.stale = not shown
         width = round(figure.get_figwidth() * PIXELS_PER_INCH)
         about = self.results.figures[name] = {
             "caption": caption,
             "alt": " ".join(alt.split()),
             "width": width,
         }
+        # Only a report or a book has a use for a phone's version, so Jupyter does not wait for one.
+        if "MARKERCHECK_OUT" in os.environ and isinstance(figure, Plot) and (narrow := figure.narrow()):
+            about["narrow"] = f"figures/narrow/{name}.svg"
+            self._files[about["narrow"]] = render(narrow, "svg")
         self._show("figure", figure_html(name, about, b"" if shown else png), name=name)
 
     def table(

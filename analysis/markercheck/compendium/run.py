@@ -24,6 +24,7 @@ from .notebooks import (
 )
 from .output import check_destination, publish
 from .parameters import check, read_parameter_file
+from .report import figure_html
 from .results import Results, jsonable
 from .text import markdown_renderer
 
@@ -50,7 +51,7 @@ def run_notebook(
     results = Results.model_validate_json(files["results.json"])
     hidden = known.keys() - user_parameters(notebook).keys() - parameters.keys()
     files["notebook.ipynb"] = nbformat.writes(executed).encode()
-    files["report.html"] = report_page(executed, results, hidden).encode()
+    files["report.html"] = report_page(executed, results, files, hidden).encode()
     publish(out, files)
     return results
 
@@ -74,7 +75,9 @@ def output_html(output: NotebookNode) -> str:
     return f"<pre>{escape(data.get('text/plain', ''))}</pre>"
 
 
-def report_page(executed: NotebookNode, results: Results, hidden: Collection[str]) -> str:
+def report_page(
+    executed: NotebookNode, results: Results, files: Mapping[str, bytes], hidden: Collection[str]
+) -> str:
     """Make one HTML file that holds everything it shows: the verdict first, no code, no `hidden` setting."""
     prose = markdown_renderer(allow_html=True).use(myst_role_plugin)
     sections: dict[str, str] = {}
@@ -108,11 +111,18 @@ def report_page(executed: NotebookNode, results: Results, hidden: Collection[str
     }.items():
         prose.add_render_rule(rule, render)
 
+    def shown(output: NotebookNode) -> str:
+        if kind_of(output) != "figure":
+            return output_html(output)
+        name = output.metadata.markercheck.name
+        about = results.figures[name]
+        return figure_html(name, about, files[f"figures/{name}.png"], files.get(about.get("narrow", ""), b""))
+
     body = [prose.render(executed.cells[0].source.partition("\n")[2])]
     for cell in executed.cells[1:]:
         if cell.cell_type == "markdown" and is_shown(cell, results.values):
             body.append(prose.render(cell.source))
-        body += [output_html(output) for output in cell.get("outputs", ()) if kind_of(output) != "verdict"]
+        body += [shown(output) for output in cell.get("outputs", ()) if kind_of(output) != "verdict"]
     verdict = markdown_renderer().render(results.verdict)
     has_maths = any('class="math' in html for html in (verdict, *body))
     pages = jinja2.Environment(loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True)

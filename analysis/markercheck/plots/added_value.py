@@ -12,7 +12,7 @@ from ..shuffle.schemes import shuffled
 from ..shuffle.test import ShuffleTest
 from ..survival.horizon import PredictionCheck
 from .cox import comparable_hazard_ratios, shorten
-from .style import BLUE, GREEN, GREY, INK, MODEL_COLOURS, PINK, new_figure, styled
+from .style import BLUE, GREEN, GREY, INK, MODEL_COLOURS, PINK, by_width, new_figure, new_panels, styled
 
 MAX_FEATURES = 14
 STATISTICS = {
@@ -182,8 +182,7 @@ def cross_validated_tests(study: ModelComparison) -> Figure:
 @styled
 def prediction_checks(checks: dict[str, PredictionCheck]) -> Figure:
     """Draw the calibration plot and the decision curve of one or more models, in per cent."""
-    figure = new_figure(3.5)
-    left, right = figure.subplots(1, 2)
+    figure, (left, right) = new_panels(2, by_width(3.5, 3))
     for number, (name, check) in enumerate(checks.items()):
         groups, colour = 100 * check.calibration, MODEL_COLOURS.get(name)
         errors = (groups[["lower", "upper"]].sub(groups["observed"], axis=0)).abs().T
@@ -205,7 +204,7 @@ def prediction_checks(checks: dict[str, PredictionCheck]) -> Figure:
         xlim=(0, min(99, 2 * observed + 10)), ylim=(-0.15 * observed, 1.1 * observed), title="Decision curve"
     )
     right.set(xlabel="Chance at which one would treat (%)", ylabel="Net benefit per 100 patients")
-    figure.legend(loc="outside lower center", ncols=len(checks) + 2)
+    figure.legend(loc="outside lower center", ncols=by_width(len(checks) + 2, 2))
     return figure
 
 

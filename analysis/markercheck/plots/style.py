@@ -1,13 +1,26 @@
-"""The one visual style that every figure shares, and how a figure shows itself in Jupyter."""
+"""The one visual style that every figure shares, and how a figure shows itself in Jupyter and on a phone.
 
+A `styled` function is called a second time for a phone, where `new_figure` is half as wide, `new_panels`
+and `new_rows` stack their panels, and `by_width` settles the rest. No type is smaller than 8 points::
+
+    figure, (left, right) = new_panels(2, height=3)
+    left.set_title(wrap(name, 30))
+    figure.legend(loc="outside lower center", ncols=by_width(4, 2))
+"""
+
+import re
 from base64 import b64encode
-from collections.abc import Callable
-from functools import wraps
+from collections.abc import Callable, Iterable
+from contextvars import ContextVar
+from functools import partial, wraps
 from io import BytesIO
-from typing import Any, ParamSpec
+from itertools import pairwise
+from textwrap import TextWrapper
+from typing import Any, ParamSpec, TypeVar
 
 import matplotlib as mpl
 from cycler import cycler
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -16,8 +29,9 @@ INK, GREY, PALE = "#222222", "#767676", "#DDDDDD"
 PALETTE = (BLUE, ORANGE, GREEN, PINK, RED, SKY, GREY)
 MODEL_COLOURS = {"molecular": ORANGE, "clinical": SKY, "combined": BLUE}
 
-# Inches. The book's text column shows a figure of this width at its true type size.
-WIDTH = 7.6
+# Inches. The book's text column, and a phone's, show figures of these widths at their true type size.
+WIDTH, NARROW_WIDTH = 7.6, 3.8
+LINE_HEIGHT = 0.15
 # Twice a web page's, so that type is sharp on a fine screen.
 DOTS_PER_INCH, PIXELS_PER_INCH = 192, 96
 
@@ -42,6 +56,8 @@ RC: dict[Any, Any] = {
 }
 
 Arguments = ParamSpec("Arguments")
+Choice = TypeVar("Choice")
+_narrow = ContextVar("narrow", default=False)
 
 
 def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
@@ -50,7 +66,13 @@ def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
     @wraps(draw)
     def draw_in_style(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Figure:
         with mpl.rc_context(RC):
-            return draw(*args, **kwargs)
+            figure = draw(*args, **kwargs)
+        # Matplotlib breaks these at the figure's edge, but would then read a$b$ as mathematics.
+        for text in (*figure.texts, *(axes.xaxis.label for axes in figure.axes)):
+            text.set_wrap("$" not in text.get_text())
+        if isinstance(figure, Plot):
+            figure.redraw = partial(draw_in_style, *args, **kwargs)
+        return figure
 
     return draw_in_style
 
@@ -58,30 +80,92 @@ def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
 def render(figure: Figure, kind: str) -> bytes:
     """Draw a figure as a "png" or "svg" file. Ticks are made only now, so the style applies here too."""
     file = BytesIO()
+    # Drawing marks a figure as stale, though it is no edit.
+    on_edit, figure.stale_callback = figure.stale_callback, None
     with mpl.rc_context(RC):
         figure.savefig(file, format=kind, dpi=DOTS_PER_INCH, metadata={"Date": None})
+    figure.stale_callback = on_edit
     return file.getvalue()
 
 
 class Plot(Figure):
-    """A figure that Jupyter shows without pyplot's help, and that remembers what it showed."""
+    """A figure that Jupyter shows without pyplot's help.
 
-    _shown = b""
+    Until it is edited, it remembers the PNG that was `shown` and how to `redraw` itself.
+    """
 
-    @property
-    def shown(self) -> bytes:
-        """The PNG that Jupyter has shown; empty if there is none, or the figure has changed since."""
-        return b"" if self.stale else self._shown
+    shown = b""
+    redraw: Callable[[], Figure] | None = None
+
+    def narrow(self) -> Figure | None:
+        """Draw the figure again for a phone, unless it was made or edited by hand."""
+        token = _narrow.set(True)
+        try:
+            return self.redraw() if self.redraw else None
+        finally:
+            _narrow.reset(token)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return super().__getstate__() | {"redraw": None}  # type: ignore[operator]
+
+    def _forget(self, stale: bool) -> None:
+        self.shown, self.redraw = b"", None
 
     def _ipython_display_(self) -> None:
         from IPython.display import display
 
-        self._shown, self.stale = render(self, "png"), False
+        self.shown = render(self, "png")
         size = {"width": round(self.get_figwidth() * PIXELS_PER_INCH)}
-        bundle = {"image/png": b64encode(self._shown).decode(), "text/plain": repr(self)}
+        bundle = {"image/png": b64encode(self.shown).decode(), "text/plain": repr(self)}
         display(bundle, raw=True, metadata={"image/png": size})
+
+
+def by_width(wide: Choice, narrow: Choice) -> Choice:
+    """Choose `narrow` while drawing for a phone, and `wide` otherwise."""
+    return narrow if _narrow.get() else wide
 
 
 def new_figure(height: float, width: float = WIDTH) -> Figure:
     """Make an empty figure that pyplot does not track."""
-    return Plot(figsize=(width, height), layout="constrained")
+    figure = Plot(figsize=(by_width(width, min(width, NARROW_WIDTH)), height), layout="constrained")
+    figure.stale_callback = Plot._forget  # type: ignore[assignment]
+    return figure
+
+
+def new_panels(
+    count: int, height: float, *, across: int | None = None, ylabel: str = "", sharey: bool = False
+) -> tuple[Figure, list[Axes]]:
+    """Make panels in rows of this `height`: by default all side by side, and stacked on a phone."""
+    across = min(across or by_width(count, 1), count)
+    down = -(-count // across)
+    figure = new_figure(height * down)
+    grid = figure.subplots(down, across, sharey=sharey, squeeze=False)
+    for axes in grid[:, 0]:
+        axes.set_ylabel(ylabel)
+    for axes in grid.flat[count:]:
+        axes.remove()
+    return figure, list(grid.flat[:count])
+
+
+def new_rows(
+    names: Iterable[object], count: int = 1, *, pitch: float = 0.21, margin: float = 1.0
+) -> tuple[Figure, list[Axes]]:
+    """Make panels with a row for each name, at 0, 1, … from the top, and room for names that wrap."""
+    labels = [wrap(name, by_width(40 if count < 3 else 26, 22)) for name in names]
+    lines = [label.count("\n") + 1 for label in labels]
+    pitch = max(
+        [pitch, *(LINE_HEIGHT * (upper + lower) / 2 + 0.04 for upper, lower in pairwise([1, *lines]))]
+    )
+    figure, panels = new_panels(count, margin + pitch * len(labels), sharey=True)
+    panels[0].set_yticks(range(len(labels)), labels)
+    panels[0].set_ylim(max(len(labels), 1) - 0.4, -0.6)
+    return figure, panels
+
+
+class _NameWrapper(TextWrapper):
+    wordsep_re = re.compile(r"( |(?<=[_=/-]))")
+
+
+def wrap(name: object, width: int) -> str:
+    """Break a name into lines of at most `width` characters, between its words where possible."""
+    return _NameWrapper(width).fill(str(name))
