@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -46,6 +47,19 @@ def test_init_writes_a_file_that_run_accepts_and_never_overwrites_it(tmp_path):
     written.write_text("edited")
     assert command("init", table).exit_code == 1
     assert written.read_text() == "edited"
+
+
+def test_a_draft_with_blanks_stops_the_run_and_names_those_that_are_left(tmp_path):
+    table, written = tmp_path / "patients.csv", tmp_path / "patients.yml"
+    mc.simulate_table(60).assign(pgr=[0.5, 7.0] * 30).to_csv(table, index=False)
+    assert "Fill in time, event, clinical, molecular," in command("init", table).output
+    result = command("run", "added-value", "--params", written)
+    assert result.exit_code == 1
+    assert f"Fill in time, event, clinical, molecular in {written}" in result.output
+    edited = written.read_text().replace("\ntime: ", "\ntime: os_days")
+    written.write_text(re.sub(r"(?m)^clinical:.*", r"\g<0>\n  - age", edited))
+    result = command("run", "added-value", "--params", written, "-p", "event", "os_event")
+    assert "Fill in molecular in" in result.output
 
 
 @pytest.mark.parametrize("quick", [False, True])

@@ -1,6 +1,7 @@
 """The markercheck command. Each subcommand imports its own machinery, so that --help is instant."""
 
 import os
+import re
 import shlex
 import signal
 import textwrap
@@ -21,6 +22,11 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 def _go_offline(context: click.Context, option: click.Parameter, wanted: bool) -> None:
     if wanted:
         os.environ["MARKERCHECK_OFFLINE"] = "1"
+
+
+def _blanks(parameter_file: Path) -> list[str]:
+    """Name the roles that init left to the user, and that have no value on their line or listed under it."""
+    return re.findall(r"^(\w+): *# FILL IN(?!.*\n\s*- )", parameter_file.read_text("utf-8", "replace"), re.M)
 
 
 offline = click.option(
@@ -95,6 +101,11 @@ def run(
             "Each -p takes a name and one value, with a space between. Put quotes round a pattern or "
             "anything with a space, as in -p molecular 'p*', and write a list as age,stage "
             "or '[age, stage]'."
+        )
+    if params and (blank := [name for name in _blanks(params) if name not in dict(given)]):
+        raise InputError(
+            f"Fill in {', '.join(blank)} in {params}; the candidates are in the comment beside each. "
+            "Delete the line of any that you do not need."
         )
     from .compendium.run import run_notebook
     from .compendium.text import unmarked
@@ -197,7 +208,8 @@ def init(table: Path) -> None:
     if target.exists():
         raise InputError(f"{target} exists already. Edit it, or move it away to start again.")
     target.write_text(parameter_template(table), "utf-8")
-    click.echo(f"Wrote {target}. Check it, then run:")
+    blank = ", ".join(_blanks(target))
+    click.echo(f"Wrote {target}. {f'Fill in {blank}, check the rest' if blank else 'Check it'}, then run:")
     click.echo(f"  markercheck run added-value --params {shlex.quote(str(target))}")
 
 

@@ -1,4 +1,4 @@
-"""The drafted parameter file works as it stands and gives no patient away."""
+"""The drafted parameter file fills in only what the headings settle, and gives no patient away."""
 
 import re
 
@@ -15,8 +15,18 @@ def draft(table, folder, **options):
     return parameter_template(folder / "study.csv")
 
 
+def candidates(text):
+    return {
+        role: yaml.safe_load(names) for role, names in re.findall(r"^(\w+):  # FILL IN from (.*)", text, re.M)
+    }
+
+
+def one_outcome(markers=20):
+    return mc.simulate_table(60, markers).drop(columns=["os_days", "os_event"])
+
+
 def test_the_draft_reads_the_table_and_quotes_no_cell(tmp_path):
-    table = mc.simulate_table(60).assign(name=[f"Person {number}" for number in range(60)])
+    table = one_outcome().assign(name=[f"Person {number}" for number in range(60)])
     text = draft(table, tmp_path)
     settings = yaml.safe_load(text)
     assert (settings["time"], settings["event"], settings["molecular"]) == (
@@ -40,9 +50,9 @@ def test_odd_headings_stay_text(tmp_path):
     names = ["007", "no", 'a: "b" # c', "[x], y", "!!python/none", "line\nmissing: impute"]
     table = mc.simulate_table(60, 6)
     table = table.rename(columns=dict(zip(table.filter(like="marker"), names, strict=True)))
-    settings = yaml.safe_load(draft(table, tmp_path))
-    assert settings["molecular"] == [*names[:5], "line missing: impute"]
-    assert "missing" not in settings
+    text = draft(table, tmp_path)
+    assert candidates(text)["molecular"] == [*names[:5], "line missing: impute"]
+    assert "missing" not in yaml.safe_load(text)
 
 
 def test_a_table_whose_headings_would_be_patients_is_refused(tmp_path):
@@ -59,3 +69,36 @@ def test_a_study_number_is_not_drafted_as_a_marker(tmp_path):
     drafted = yaml.safe_load(parameter_template(tmp_path / "t.csv"))
     assert drafted["molecular"]
     assert "Study No" not in drafted["molecular"]
+
+
+def test_roles_that_the_headings_do_not_settle_are_blank_and_list_their_candidates(tmp_path):
+    names = {"pfs_days": "ptime", "pfs_event": "pstat", "os_days": "futime", "os_event": "death"}
+    table = mc.simulate_table(60, 1).rename(columns=names)[[*names.values(), "age"]]
+    text = draft(table.assign(hgb=[11.5, 12.1, 13.4] * 20), tmp_path)
+    expected = {
+        "time": ["ptime", "futime"],
+        "event": ["pstat", "death"],
+        "clinical": ["age", "hgb"],
+        "molecular": ["hgb"],
+    }
+    assert candidates(text) == expected
+    assert not any(yaml.safe_load(text)[role] for role in expected)
+
+
+def test_a_lone_candidate_with_a_vague_heading_is_not_taken(tmp_path):
+    table = one_outcome().rename(columns={"pfs_days": "pack_years", "pfs_event": "er_status"})
+    found = candidates(draft(table, tmp_path))
+    assert found["time"] == ["pack_years"]
+    assert "er_status" in found["event"]
+
+
+@pytest.mark.parametrize("layout", ["%Y-%m-%d", "%d/%m/%Y", "%d %b %Y"])
+def test_dates_are_proposed_as_start_and_end(tmp_path, layout):
+    table = one_outcome()
+    entered = pd.Series(pd.date_range("2001-01-13", periods=60), table.index)
+    seen = entered + pd.to_timedelta(table.pop("pfs_days"), unit="D")
+    text = draft(table.assign(entered=entered.dt.strftime(layout), seen=seen.dt.strftime(layout)), tmp_path)
+    assert candidates(text) == {"start": ["entered", "seen"], "end": ["entered", "seen"]}
+    assert "2001" not in text
+    settings = yaml.safe_load(text) | {"start": "entered", "end": "seen"}
+    assert len(mc.read_cohort(tmp_path / settings.pop("data"), **settings)) == 60
