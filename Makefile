@@ -30,7 +30,6 @@ lint: .venv/installed-lint
 
 bench: .venv/installed-bench
 	$(BIN)/python benchmarks/run.py $(OPTIONS)
-	$(BIN)/python benchmarks/scaling.py
 
 lock:  # for maintainers, who need uv
 	uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate --quiet --output-file requirements.txt

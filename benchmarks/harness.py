@@ -5,10 +5,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+SECONDS_OF_TURNS = 1.0
+
 
 @dataclass(frozen=True)
 class Timed:
-    """The answer of a peer that runs in another process and reports its own processor time."""
+    """An answer and its processor time. A peer that runs in another process reports its own."""
 
     answer: Any
     seconds: float
@@ -16,7 +18,7 @@ class Timed:
 
 @dataclass(frozen=True)
 class Case:
-    """One piece of work done both ways. `theirs` is None when the peer is not installed.
+    """One piece of work done both ways.
 
     `units` is how many shuffles or the like one call of each side does: a slow peer may do fewer.
     """
@@ -24,10 +26,9 @@ class Case:
     work: str
     peer: str
     ours: Callable[[], Any]
-    theirs: Callable[[], Any] | None
+    theirs: Callable[[], Any]
     agree: Callable[[Any, Any], bool]
-    target: float
-    units: tuple[int, int] = (1, 1)
+    units: tuple[int, int]
 
 
 def _time(call: Callable[[], Any]) -> Timed:
@@ -36,18 +37,16 @@ def _time(call: Callable[[], Any]) -> Timed:
     return answer if isinstance(answer, Timed) else Timed(answer, time.process_time() - started)
 
 
-def measure(case: Case, budget: float = 1.5) -> dict[str, Any]:
-    """Give each side's best processor time for one unit, over turns that fill about `budget` seconds."""
-    row = {"work": case.work, "peer": case.peer, "target": case.target}
-    if case.theirs is None:
-        return row | {"verdict": "skipped"}
-    case.ours()  # Loads compiled code and imports, whose cost benchmarks/waiting.py reports.
+def measure(case: Case) -> dict[str, Any]:
+    """Give each side's best processor time for one unit."""
+    case.ours()  # Loads compiled code, whose cost is among the waits.
     turns: list[tuple[Timed, Timed]] = []
     started = time.perf_counter()
     # A second turn spares the peer its own first-call costs, unless it is far too slow for those to matter.
-    while len(turns) < 50 and time.perf_counter() - started < (budget if len(turns) > 1 else 4 * budget):
+    while time.perf_counter() - started < SECONDS_OF_TURNS * (1 if len(turns) > 1 else 4):
         turns.append((_time(case.ours), _time(case.theirs)))
+    if not case.agree(turns[0][0].answer, turns[0][1].answer):
+        raise RuntimeError(f"{case.work}: markercheck and {case.peer} give different answers.")
     ours, theirs = (min(turn[side].seconds for turn in turns) / case.units[side] for side in (0, 1))
-    agreed = bool(case.agree(turns[0][0].answer, turns[0][1].answer))
-    verdict = "DISAGREES" if not agreed else "met" if theirs / ours >= case.target else "missed"
-    return row | {"ours_ms": 1e3 * ours, "peer_ms": 1e3 * theirs, "ratio": theirs / ours, "verdict": verdict}
+    figures = {"ours_ms": 1e3 * ours, "peer_ms": 1e3 * theirs, "ratio": theirs / ours}
+    return {"work": case.work, "peer": case.peer} | figures

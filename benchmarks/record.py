@@ -4,29 +4,32 @@ import os
 import platform
 import re
 from contextlib import suppress
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import version
 from pathlib import Path
 
 import yaml
 
 FILE = Path(__file__).parents[1] / "data" / "benchmarks.yml"
-LIBRARIES = ("numba", "numpy", "pandas", "scipy", "scikit-learn", "lifelines", "scikit-survival", "survival")
+HEADER = "# Written by benchmarks/run.py --save, but for the book's two times, which are entered by hand.\n"
+LIBRARIES = ("numba", "numpy", "lifelines", "scikit-survival", "survival")
 
 
 def _computer() -> str:
     processor = platform.processor() or platform.machine()
     with suppress(OSError, IndexError):
         processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
-    software = [f"Python {platform.python_version()}"]
-    for library in LIBRARIES:
-        with suppress(PackageNotFoundError):
-            software.append(f"{library} {version(library)}")
+    software = [f"Python {platform.python_version()}", *(f"{name} {version(name)}" for name in LIBRARIES)]
     return f"{processor}, {os.cpu_count()} cores, {platform.system()}; {', '.join(software)}"
 
 
-def save(section: str, rows: list[dict]) -> None:
-    """Replace one section of the file."""
-    kept = yaml.safe_load(FILE.read_bytes()) if FILE.exists() else {}
-    rounded = [{k: float(f"{v:.3g}") if isinstance(v, float) else v for k, v in row.items()} for row in rows]
-    kept |= {"computer": _computer(), section: rounded}
-    FILE.write_text(yaml.safe_dump(kept, sort_keys=False, default_flow_style=None, width=300), "utf-8")
+def rounded(row: dict) -> dict:
+    """Keep three significant figures."""
+    return {name: float(f"{value:.3g}") if isinstance(value, float) else value for name, value in row.items()}
+
+
+def save(figures: dict) -> None:
+    """Replace what was measured, and keep the rest."""
+    kept = yaml.safe_load(FILE.read_bytes()) | {"computer": _computer()} | figures
+    FILE.write_text(
+        HEADER + yaml.safe_dump(kept, sort_keys=False, default_flow_style=None, width=300), "utf-8"
+    )

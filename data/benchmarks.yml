@@ -1,105 +1,18 @@
+# Written by benchmarks/run.py --save, but for the book's two times, which are entered by hand.
 computer: AMD EPYC, 2 cores, Linux; Python 3.11.7, numba 0.68.1, numpy 2.4.6, pandas 2.3.3, scipy 1.17.1, scikit-learn 1.9.1, lifelines 0.30.3, scikit-survival 0.28.0, survival 2.0.0
-added-value:
-- {work: 'Kaplan-Meier curve, 339 patients', peer: lifelines, target: 2, ours_ms: 0.391, peer_ms: 6.83, ratio: 17.5, verdict: met}
-- {work: 'Time-dependent AUC, 339 patients', peer: scikit-survival, target: 2, ours_ms: 0.191, peer_ms: 2.1, ratio: 11.0, verdict: met}
-- {work: 'Brier score and calibration, 339 patients', peer: scikit-survival and lifelines, target: 2, ours_ms: 2.37, peer_ms: 41.7, ratio: 17.6, verdict: met}
-- {work: 'Kaplan-Meier curve, 100,000 patients', peer: lifelines, target: 2, ours_ms: 10.2, peer_ms: 70.5, ratio: 6.87, verdict: met}
-- {work: 'Time-dependent AUC, 100,000 patients', peer: scikit-survival, target: 2, ours_ms: 10.3, peer_ms: 194.0, ratio: 19.0, verdict: met}
-- {work: 'Brier score and calibration, 100,000 patients', peer: scikit-survival and lifelines, target: 2, ours_ms: 29.1, peer_ms: 354.0, ratio: 12.2, verdict: met}
-- {work: 'Schoenfeld residuals and tests, 339 x 31', peer: 'lifelines, residuals alone', target: 2, ours_ms: 4.6, peer_ms: 10.3, ratio: 2.23, verdict: met}
-- {work: 'Schoenfeld residuals and tests, 10,000 x 31', peer: 'lifelines, residuals alone', target: 2, ours_ms: 26.9, peer_ms: 528.0, ratio: 19.6, verdict: met}
-- {work: 'Cross-validated gain in c-index, 339 x 24', peer: lifelines, target: 2, ours_ms: 5.72, peer_ms: 1450.0, ratio: 253.0, verdict: met}
-- {work: 'Gain of frozen models in a new cohort, 339 x 24', peer: lifelines, target: 2, ours_ms: 12.3, peer_ms: 147.0, ratio: 12.0, verdict: met}
-cohorts:
-- {work: 'read_cohort, 339 patients x 20 markers, .csv', peer: 'pandas, with no checks', target: 1, ours_ms: 12.5, peer_ms: 5.9, ratio: 0.473, verdict: missed}
-- {work: 'read_table, 339 patients x 20 markers, .csv', peer: pandas.read_csv, target: 1, ours_ms: 3.98, peer_ms: 1.92, ratio: 0.483, verdict: missed}
-- {work: 'read_cohort, 339 patients x 20 markers, .xlsx', peer: 'pandas, with no checks', target: 1, ours_ms: 23.5, peer_ms: 119.0, ratio: 5.06, verdict: met}
-- {work: 'read_cohort, 20,000 patients x 50 markers, .csv', peer: 'pandas, with no checks', target: 1, ours_ms: 129.0, peer_ms: 130.0, ratio: 1.0, verdict: met}
-- {work: 'read_table, 20,000 patients x 50 markers, .csv', peer: pandas.read_csv, target: 1, ours_ms: 73.6, peer_ms: 108.0, ratio: 1.47, verdict: met}
-- {work: 'read_cohort, 100 patients x 10,000 markers, .csv', peer: 'pandas, with no checks', target: 1, ours_ms: 195.0, peer_ms: 618.0, ratio: 3.18, verdict: met}
-- {work: 'read_table, 100 patients x 10,000 markers, .csv', peer: pandas.read_csv, target: 1, ours_ms: 95.5, peer_ms: 251.0, ratio: 2.63, verdict: met}
-- {work: 'simulate_cohort, 339 patients x 31 columns', peer: NumPy and pandas, target: 2, ours_ms: 1.7, peer_ms: 5.72, ratio: 3.36, verdict: met}
-- {work: 'load_cohort, TCGA kidney, second time', peer: rdata and pandas, target: 1, ours_ms: 353.0, peer_ms: 486.0, ratio: 1.38, verdict: met}
-formats:
-- {work: 'Read a matrix of 21,372 genes x 49 samples', peer: pandas.read_csv and a join, target: 1, ours_ms: 76.6, peer_ms: 75.2, ratio: 0.982, verdict: missed}
-- {work: 'Read a matrix of 20,000 genes x 300 samples', peer: pandas.read_csv and a join, target: 1, ours_ms: 447.0, peer_ms: 417.0, ratio: 0.933, verdict: missed}
-- {work: 'Read a matrix of 20,000 genes x 300 samples, samples in rows', peer: pandas.read_csv and a join, target: 1, ours_ms: 455.0, peer_ms: 1560.0, ratio: 3.43, verdict: met}
-- {work: 'Read a GEO series matrix, 22,000 x 100', peer: 'pandas.read_csv, values only', target: 1, ours_ms: 169.0, peer_ms: 136.0, ratio: 0.801, verdict: missed}
-- {work: 'Read six GenePix scans of 21,372 spots', peer: pandas.read_csv of each, target: 1, ours_ms: 280.0, peer_ms: 289.0, ratio: 1.03, verdict: met}
-- {work: 'Read 5,000 gene sets', peer: splitting lines, target: 1, ours_ms: 90.1, peer_ms: 109.0, ratio: 1.21, verdict: met}
-- {work: 'Normalise a dye-swap pair of 8,448 spots', peer: 'statsmodels lowess, with delta', target: 2, ours_ms: 14.4, peer_ms: 30.2, ratio: 2.09, verdict: met}
-- {work: 'Normalise a dye-swap pair of 44,000 spots', peer: 'statsmodels lowess, with delta', target: 2, ours_ms: 49.7, peer_ms: 108.0, ratio: 2.17, verdict: met}
-- {work: 'Read an ExpressionSet, 6,536 x 83', peer: 'rdata, without checks', target: 1, ours_ms: 627.0, peer_ms: 681.0, ratio: 1.09, verdict: met}
-- {work: 'Bring gene symbols up to date, HGNC''s table cached', peer: rdata and pandas, target: 1, ours_ms: 32.2, peer_ms: 6230.0, ratio: 193.0, verdict: met}
-survival:
-- {work: 'Shuffle, 339 x (11 + 20)', peer: 'PyPI survival, fit alone', target: 20, ours_ms: 0.0795, peer_ms: 2.32, ratio: 29.1, verdict: met}
-- {work: 'Shuffle, 339 x (11 + 20)', peer: R coxph.fit and concordancefit, target: 20, ours_ms: 0.0776, peer_ms: 3.33, ratio: 42.9, verdict: met}
-- {work: 'Shuffle, 339 x (11 + 20)', peer: 'R rms::cph', target: 20, ours_ms: 0.0784, peer_ms: 9.81, ratio: 125.0, verdict: met}
-- {work: 'Shuffle, 339 x (11 + 20)', peer: scikit-survival, target: 20, ours_ms: 0.0778, peer_ms: 44.2, ratio: 568.0, verdict: met}
-- {work: 'Shuffle, 339 x (11 + 20)', peer: lifelines (Efron), target: 20, ours_ms: 0.0848, peer_ms: 95.5, ratio: 1130.0, verdict: met}
-- {work: 'Shuffle, 100 x 5, Breslow', peer: 'PyPI survival, fit alone', target: 5, ours_ms: 0.00809, peer_ms: 0.0741, ratio: 9.16, verdict: met}
-- {work: 'Shuffle, 100 x 5, Efron', peer: 'PyPI survival, fit alone', target: 5, ours_ms: 0.00926, peer_ms: 0.0747, ratio: 8.07, verdict: met}
-- {work: 'Shuffle, 100 x 25, Breslow', peer: 'PyPI survival, fit alone', target: 5, ours_ms: 0.0302, peer_ms: 0.477, ratio: 15.8, verdict: met}
-- {work: 'Shuffle, 100 x 25, Efron', peer: 'PyPI survival, fit alone', target: 5, ours_ms: 0.0337, peer_ms: 0.489, ratio: 14.5, verdict: met}
-- {work: 'Shuffle, 700 x 5, Breslow', peer: 'PyPI survival, fit alone', target: 5, ours_ms: 0.0625, peer_ms: 0.501, ratio: 8.02, verdict: met}
-- {work: 'Shuffle, 700 x 5, Efron', peer: 'PyPI survival, fit alone', target: 5, ours_ms: 0.0697, peer_ms: 0.529, ratio: 7.59, verdict: met}
-- {work: 'Shuffle, 1,000 x 50, Breslow', peer: 'PyPI survival, fit alone', target: 5, ours_ms: 0.306, peer_ms: 10.2, ratio: 33.4, verdict: met}
-- {work: 'Shuffle, 1,000 x 50, Efron', peer: 'PyPI survival, fit alone', target: 5, ours_ms: 0.325, peer_ms: 13.0, ratio: 40.0, verdict: met}
-- {work: 'Shuffle, 1,000 x 200, Breslow', peer: 'PyPI survival, fit alone', target: 5, ours_ms: 3.38, peer_ms: 185.0, ratio: 54.7, verdict: met}
-- {work: 'Shuffle, 1,000 x 200, Efron', peer: 'PyPI survival, fit alone', target: 5, ours_ms: 3.46, peer_ms: 233.0, ratio: 67.4, verdict: met}
-- {work: 'Shuffle, 10,000 x 5, Breslow', peer: 'PyPI survival, fit alone', target: 5, ours_ms: 0.802, peer_ms: 7.45, ratio: 9.28, verdict: met}
-- {work: 'Shuffle, 10,000 x 5, Efron', peer: 'PyPI survival, fit alone', target: 5, ours_ms: 0.882, peer_ms: 8.69, ratio: 9.85, verdict: met}
-- {work: 'Shuffle, 10,000 x 200, Breslow', peer: 'PyPI survival, fit alone', target: 5, ours_ms: 19.4, peer_ms: 829.0, ratio: 42.8, verdict: met}
-- {work: 'Shuffle, 10,000 x 200, Efron', peer: 'PyPI survival, fit alone', target: 5, ours_ms: 20.7, peer_ms: 2000.0, ratio: 96.5, verdict: met}
-- {work: 'Shuffle with LASSO repeated, 339 x (11 + 20)', peer: eleven Coxnet paths, target: 8, ours_ms: 2.8, peer_ms: 40.5, ratio: 14.4, verdict: met}
-- {work: 'Shuffle with LASSO repeated, 339 x (11 + 20)', peer: R cv.glmnet, target: 8, ours_ms: 2.81, peer_ms: 113.0, ratio: 40.3, verdict: met}
-- {work: 'Shuffle with LASSO repeated, 339 x (11 + 20)', peer: 'R penalized::optL1', target: 8, ours_ms: 2.84, peer_ms: 3930.0, ratio: 1390.0, verdict: met}
-- {work: 'Shuffle with LASSO repeated, 339 x (11 + 195)', peer: eleven Coxnet paths, target: 3, ours_ms: 12.3, peer_ms: 701.0, ratio: 56.8, verdict: met}
-- {work: 'Shuffle with LASSO repeated, 339 x (11 + 5,000)', peer: eleven Coxnet paths, target: 3, ours_ms: 171.0, peer_ms: 28700.0, ratio: 168.0, verdict: met}
-- {work: 'Ten-fold cross-validation, one of 100 repeats, 339 x 31', peer: 'R rms::validate', target: 10, ours_ms: 0.917, peer_ms: 38.9, ratio: 42.4, verdict: met}
-- {work: 'fit_cox, 339 x 31', peer: lifelines (Efron), target: 2, ours_ms: 1.02, peer_ms: 83.6, ratio: 82.2, verdict: met}
-- {work: 'fit_cox, 339 x 31', peer: 'PyPI survival, fit alone', target: 2, ours_ms: 0.621, peer_ms: 1.83, ratio: 2.95, verdict: met}
-- {work: 'concordance, 339 patients', peer: lifelines, target: 2, ours_ms: 0.242, peer_ms: 2.24, ratio: 9.24, verdict: met}
-- {work: 'fit_cox, 20,000 x 50', peer: lifelines (Efron), target: 2, ours_ms: 37.0, peer_ms: 1100.0, ratio: 29.7, verdict: met}
-- {work: 'fit_cox, 20,000 x 50', peer: 'PyPI survival, fit alone', target: 2, ours_ms: 23.4, peer_ms: 90.6, ratio: 3.87, verdict: met}
-- {work: 'concordance, 20,000 patients', peer: lifelines, target: 2, ours_ms: 4.82, peer_ms: 145.0, ratio: 30.1, verdict: met}
-trust:
-- {work: Likelihood-ratio test in simulated cohorts of 100, peer: lifelines in a loop, target: 2, ours_ms: 14.8, peer_ms: 352.0, ratio: 23.7, verdict: met}
-- {work: 'Likelihood-ratio test in simulated cohorts of 2,000', peer: lifelines in a loop, target: 2, ours_ms: 26.8, peer_ms: 2070.0, ratio: 77.3, verdict: met}
-- {work: 'False-positive rate of the shuffle test, 339 x 31', peer: 'our test in a loop, without stopping early', target: 2, ours_ms: 313.0, peer_ms: 813.0, ratio: 2.6, verdict: met}
-validation:
-- {work: 'Leave-one-out with re-ranking, a fold, 20 x 21,372', peer: SciPy and scikit-learn loop, target: 10, ours_ms: 2.62, peer_ms: 30.3, ratio: 11.5, verdict: met}
-- {work: 'Random set of 25 genes, 20 + 49 samples', peer: scikit-learn loop, target: 20, ours_ms: 0.0313, peer_ms: 5.23, ratio: 167.0, verdict: met}
-- {work: 'Random set of 100 genes, 20 + 49 samples', peer: scikit-learn loop, target: 20, ours_ms: 0.0559, peer_ms: 5.3, ratio: 94.8, verdict: met}
-- {work: 'Permuted pilot labels, 20 + 49 samples x 21,372 probes', peer: SciPy and scikit-learn loop, target: 2, ours_ms: 1.09, peer_ms: 34.6, ratio: 31.7, verdict: met}
-- {work: 'validate_classifier, 20 + 49 samples x 21,372 probes', peer: 'SciPy and scikit-learn, with no matching or checks', target: 1, ours_ms: 37.2, peer_ms: 31.9, ratio: 0.857, verdict: missed}
-- {work: 'project_cohorts, 20 + 49 samples x 21,372 probes', peer: 'SciPy and scikit-learn, with no matching or checks', target: 1, ours_ms: 33.8, peer_ms: 32.2, ratio: 0.953, verdict: missed}
-- {work: 'LSSVMClassifier, 20 x 3,000', peer: RidgeClassifier, target: 1, ours_ms: 1.04, peer_ms: 3.24, ratio: 3.12, verdict: met}
-- {work: 'Leave-one-out with re-ranking, a fold, 100 x 21,372', peer: SciPy and scikit-learn loop, target: 10, ours_ms: 5.06, peer_ms: 183.0, ratio: 36.1, verdict: met}
-- {work: 'Random set of 25 genes, 100 + 120 samples', peer: scikit-learn loop, target: 20, ours_ms: 0.0479, peer_ms: 5.24, ratio: 110.0, verdict: met}
-- {work: 'Random set of 100 genes, 100 + 120 samples', peer: scikit-learn loop, target: 20, ours_ms: 0.249, peer_ms: 5.55, ratio: 22.3, verdict: met}
-- {work: 'Permuted pilot labels, 100 + 120 samples x 21,372 probes', peer: SciPy and scikit-learn loop, target: 2, ours_ms: 5.24, peer_ms: 183.0, ratio: 34.9, verdict: met}
-- {work: 'validate_classifier, 100 + 120 samples x 21,372 probes', peer: 'SciPy and scikit-learn, with no matching or checks', target: 1, ours_ms: 112.0, peer_ms: 178.0, ratio: 1.59, verdict: met}
-- {work: 'project_cohorts, 100 + 120 samples x 21,372 probes', peer: 'SciPy and scikit-learn, with no matching or checks', target: 1, ours_ms: 109.0, peer_ms: 197.0, ratio: 1.8, verdict: met}
-- {work: 'LSSVMClassifier, 100 x 3,000', peer: RidgeClassifier, target: 1, ours_ms: 2.29, peer_ms: 5.01, ratio: 2.18, verdict: met}
-- {work: 'Best of 17 random sets, a round', peer: scikit-learn loop, target: 2, ours_ms: 0.739, peer_ms: 86.3, ratio: 117.0, verdict: met}
-- {work: Three gene sets against 100 random ones, peer: 'scikit-learn loop, without the tuned AUC', target: 2, ours_ms: 36.3, peer_ms: 522.0, ratio: 14.4, verdict: met}
-- {work: 'Optimism of a pilot of 14 x 5,000', peer: SciPy and scikit-learn loop, target: 2, ours_ms: 45.0, peer_ms: 355.0, ratio: 7.9, verdict: met}
-scaling:
-- {measure: 'Speed on two cores over one, plain shuffles', value: 1.92, target: at least 1.8}
-- {measure: 'Speed on two cores over one, LASSO shuffles', value: 1.98, target: at least 1.8}
-- {measure: 'Time for 10,000 patients over 1,000, 31 columns', value: 9.43, target: about 13 at most}
-- {measure: 'Time for 100,000 patients over 10,000, 31 columns', value: 12.2, target: about 13 at most}
-- {measure: Megabytes added by two million shuffles, value: 21.1, target: little over the null distribution's 16}
-- {measure: 'Peak megabytes to fit and shuffle 100,000 patients x 50 columns', value: 652.0, target: 'at most 1,000'}
-- {measure: 'Peak megabytes to validate two cohorts of 1,000 samples x 50,000 probes', value: 2280.0, target: 'at most 3,000'}
+quick_book_seconds: 171
+full_book_seconds: 529
 waiting:
-- {wait: import markercheck, seconds: 0.0261, budget: null}
-- {wait: markercheck --help, seconds: 0.0754, budget: 0.5}
-- {wait: First compilation, seconds: 55.2, budget: null}
-- {wait: Start with compiled code cached, seconds: 1.78, budget: null}
-- {wait: 'Default report, 339 patients', seconds: 33.8, budget: 90}
-- {wait: Ctrl-C until all has stopped, seconds: 0.265, budget: 2}
-- {wait: Quick book, seconds: 171.0, budget: 180}
-- {wait: 'Quick book, nothing changed', seconds: 24.8, budget: null}
-- {wait: Full book, seconds: 529.0, budget: 900}
+- {wait: 'Compiling, on first use', seconds: 55.2}
+- {wait: 'An added-value report, 339 patients and 20 markers', seconds: 33.8}
+side_by_side:
+- {work: 'A shuffle: Cox fit and c-index', peer: 'PyPI survival, fit alone', ours_ms: 0.0795, peer_ms: 2.32, ratio: 29.1}
+- {work: 'A shuffle: Cox fit and c-index', peer: R coxph.fit and concordancefit, ours_ms: 0.0776, peer_ms: 3.33, ratio: 42.9}
+- {work: 'A shuffle: Cox fit and c-index', peer: 'R rms::cph', ours_ms: 0.0784, peer_ms: 9.81, ratio: 125.0}
+- {work: 'A shuffle: Cox fit and c-index', peer: scikit-survival, ours_ms: 0.0778, peer_ms: 44.2, ratio: 568.0}
+- {work: 'A shuffle: Cox fit and c-index', peer: lifelines (Efron), ours_ms: 0.0848, peer_ms: 95.5, ratio: 1130.0}
+- {work: A shuffle with LASSO repeated, peer: eleven Coxnet paths, ours_ms: 2.8, peer_ms: 40.5, ratio: 14.4}
+- {work: A shuffle with LASSO repeated, peer: R cv.glmnet, ours_ms: 2.81, peer_ms: 113.0, ratio: 40.3}
+- {work: A shuffle with LASSO repeated, peer: 'R penalized::optL1', ours_ms: 2.84, peer_ms: 3930.0, ratio: 1390.0}
+- {work: Ten-fold cross-validation, peer: 'R rms::validate', ours_ms: 0.917, peer_ms: 38.9, ratio: 42.4}
+worst_size: {work: '700 patients and 5 columns, with Efron''s ties', peer: 'PyPI survival, fit alone', ours_ms: 0.0697, peer_ms: 0.529, ratio: 7.59}

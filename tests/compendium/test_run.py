@@ -163,7 +163,7 @@ def test_ctrl_c_stops_the_kernel_and_its_workers_and_leaves_earlier_output(finis
             time.sleep(0.05)
         family = psutil.Process(running.pid).children(recursive=True)
         running.send_signal(signal.SIGINT)
-        # Far short of the notebook's sleep. benchmarks/waiting.py measures the delay itself.
+        # Far short of the notebook's sleep.
         complaint = running.communicate(timeout=30)[1]
     assert (running.returncode, complaint.strip()) == (130, "Stopped. Earlier output is untouched.")
     assert len(family) >= 2
