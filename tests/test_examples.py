@@ -1,4 +1,4 @@
-"""The examples in the README and the guide for contributors run as written."""
+"""The examples in the README, the manual and the guide for contributors run as written."""
 
 import re
 import shlex
@@ -20,14 +20,29 @@ def test_readme_python_example(capsys):
     assert str(names["test"].pvalue) in capsys.readouterr().out
 
 
-def test_readme_report_command(tmp_path):
-    [block] = [block for block in blocks("README.md", "bash") if "markercheck run" in block]
-    command = shlex.split(block[block.index("markercheck run") :].replace("\\\n", ""), comments=True)
-    table = mc.simulate_table(120, 3).rename(columns={"os_event": "died"})
+def command_in(page, start):
+    [block] = [block for block in blocks(page, "bash") if start in block]
+    return shlex.split(block[block.index(start) :].replace("\\\n", ""), comments=True)
+
+
+def write_patients(path, rng=0):
+    table = mc.simulate_table(120, 3, rng=rng).rename(columns={"os_event": "died"})
     table = table.filter(regex="^(os_days|died|age|stage|marker.*)$")
-    table.rename(columns=lambda name: name.replace("marker", "p")).to_csv(
-        tmp_path / "patients.csv", index=False
-    )
+    table.rename(columns=lambda name: name.replace("marker", "p")).to_csv(path, index=False)
+
+
+def test_manuals_command_for_two_tables(tmp_path):
+    command = command_in("book/running.md", "markercheck run external-added-value")
+    write_patients(tmp_path / "ours.csv")
+    write_patients(tmp_path / "theirs.csv", rng=1)
+    subprocess.run([sys.executable, "-m", *command], cwd=tmp_path, check=True, capture_output=True)
+    assert mc.load_results(tmp_path / "external-report").input_files.keys() == {"ours.csv", "theirs.csv"}
+    assert "theirs.csv" in (tmp_path / "external-report" / "report.html").read_text("utf-8")
+
+
+def test_readme_report_command(tmp_path):
+    command = command_in("README.md", "markercheck run")
+    write_patients(tmp_path / "patients.csv")
     faster = ["-p", "n_shuffles", "99", "-p", "repeats", "2", "-p", "all_figures", "false"]
     subprocess.run([sys.executable, "-m", *command, *faster], cwd=tmp_path, check=True, capture_output=True)
     assert "can 3 markers help" in (tmp_path / "my-report" / "report.html").read_text("utf-8")
