@@ -189,6 +189,7 @@ breast-er:
     pilot_cohort: gse4335
     independent_cohort: gse1992
     label: er
+    labels: {er: oestrogen-receptor status, nodes: lymph nodes}
     positive: positive
     characteristics: [age, grade, nodes]
     gene_set_collection: breast
@@ -214,6 +215,7 @@ breast-events:
     positive: early
     scaling: cohort
     characteristics: [age, er, grade, nodes]
+    labels: {early_event: death within three years, er: oestrogen-receptor status, nodes: lymph nodes}
     gene_set_collection: breast
     hgnc: false
   quick: {n_permutations: 100, n_random: 100}
@@ -235,6 +237,7 @@ ovarian-stage:
     pilot_cohort: gse12470
     independent_cohort: gse51088
     label: stage
+    labels: {stage: tumour stage}
     positive: advanced
     scaling: cohort
     characteristics: [age, histology, grade]
@@ -262,6 +265,7 @@ ovarian-platinum:
     independent_cohort: gse30009
     independent_where: {site: US}
     label: platinum
+    labels: {platinum: response to platinum, figo: FIGO stage}
     positive: resistant
     characteristics: [age, figo, grade, debulking]
     compare_with_paper: true
@@ -289,6 +293,7 @@ ovarian-relapse:
     positive: early
     tune_gamma: true
     characteristics: [study, debulking]
+    labels: {early_event: relapse within a year}
     hgnc: false
     caveat: The genes were evidently chosen on these same patients' outcomes, so even this result is optimistic.
   quick: {n_permutations: 100}

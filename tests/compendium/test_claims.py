@@ -7,7 +7,7 @@ from scipy import stats
 
 import markercheck as mc
 from markercheck.compendium.claims import Claim, Status, judge
-from markercheck.compendium.results import Results, Table
+from markercheck.compendium.results import Results
 from markercheck.compendium.wording.claims import as_markdown
 from markercheck.resources import ROOT
 
@@ -92,13 +92,8 @@ def test_the_status_follows_the_results(rule, using, values, status):
     assert (judged["status"], judged["link"]) == (status, "#s-f")
 
 
-def test_a_projection_is_judged_against_what_its_margins_give_by_chance():
-    # Rows of 30 and 10 against columns of 20 and 20 put half in their own class by chance.
-    rows = [["a", 20, 10], ["b", 0, 10], ["not in the pilot", 50, 0]]
-    table = Table(caption="", columns=["Own class", "Nearest a", "Nearest b"], rows=rows)
-    judged = judged_by(
-        "scattered", {}, values={"nearest_own_class": [30, 40]}, tables={"nearest-class": table}
-    )
+def test_a_projection_is_judged_against_the_count_that_its_chapter_expects_by_chance():
+    judged = judged_by("scattered", {}, values={"nearest_own_class": [30, 40], "nearest_by_chance": 20})
     p = stats.binomtest(30, 40, 0.5, "greater").pvalue
     assert judged["ours"] == f"30 of 40 do; chance gives 20 (p = {p:.3f})"
     assert (judged["status"], judged["link"]) == (NO, "/studies/s.md")

@@ -1,10 +1,12 @@
 """The standard report on a user's own, untidy files."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats.contingency import expected_freq
 
 import markercheck as mc
 from markercheck.compendium import inputs
@@ -34,7 +36,7 @@ def test_a_users_report_holds_their_result_and_nothing_of_ours(make_expression, 
         sheet.rename_axis("id")[::-1].to_csv(given[f"{role}_samples"])
     (tmp_path / "sets.gmt").write_text("mine\t\tg0001\tG0002\tABSENT\nlost\t\tNONE\n")
     given |= {"gene_sets": tmp_path / "sets.gmt", "n_permutations": 20, "n_random": 20}
-    given["target_sensitivity"] = "0.95"
+    given |= {"target_sensitivity": "0.95", "labels": {"<b>a$b$": "<b>a response"}}
 
     results = run_notebook(ROOT, "independent-validation", given, None, tmp_path / "out")
 
@@ -43,29 +45,43 @@ def test_a_users_report_holds_their_result_and_nothing_of_ours(make_expression, 
     )
     assert results["gene_sets"]["by_set"]["mine"]["found"] == 2
     assert "may not be independent" in results.verdict
-    assert (results["finding"], "**This was not shown" in results.verdict) == ("not shown", True)
+    assert (results["finding"], "this was not shown" in results.verdict) == ("not shown", True)
     assert "sensitivity of 95%" in results.verdict and "too few to aim so high" in results.verdict
     assert "top 20" in results.methods
+    leading = results.table("genes").iloc[0]
+    for text in (results.verdict, results.methods):
+        assert all(name in text for name in ("a response (R against S)", "mine", leading["Gene"]))
+    pilot = cohorts["pilot"]
+    values, classes = pilot.values.loc[leading["Gene"]][2:], pilot.samples.iloc[2:, 0]
+    means = values.fillna(values.mean()).groupby(classes).mean()
+    assert leading["Difference, pilot"] == pytest.approx((means["R"] - means["S"]) / values.std(), rel=0.05)
+    assert f"{leading['Gene']} ({'higher' if means['R'] > means['S'] else 'lower'}" in results.verdict
+    shown = results.table("performance-table").set_index("")["Independent cohort"]
+    assert shown["AUC"].replace("(", "(95% interval ") in results.verdict
+    assert shown["AUC against chance"] in results.verdict
+    nearest = results.table("nearest-class").set_index("Own class").to_numpy()
+    assert results["nearest_by_chance"] == pytest.approx(np.trace(expected_freq(nearest)))
     for file in (tmp_path / "out").rglob("*.*"):
         for private in (b"SECRET-", b"HIDDEN-", b"image_path", b"treatment_note", b"hiv_status"):
             assert private not in file.read_bytes(), file.name
     assert results.table("table-1-pilot")["Characteristic"].tolist() == ["Samples"]
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
-    assert not [ours for ours in ("gse4335", "Stand-in", "Leuven", "<b>a") if ours in page]
+    assert not [ours for ours in ("gse4335", "Stand-in", "Leuven", "<b>a", "Figure 4") if ours in page]
+    assert re.search(r'<a href="#section-\d+">[^<]*gene sets', page)
 
 
 @pytest.mark.parametrize(
     ("signal", "change", "finding", "answer"),
     [
-        (3, lambda x: x, "yes", "**Yes"),
+        (3, lambda x: x, "yes", "**Answer: yes"),
         (
             3,
             lambda x: x.add(pd.Series(9, x.index[:10]).reindex(x.index, fill_value=0), axis=0),
             "yes",
             "The threshold did not carry over",
         ),
-        (-3, lambda x: x, "no", "**No: "),
-        (0, lambda x: x, "not shown", "not shown.** That does not prove"),
+        (-3, lambda x: x, "no", "**Answer: no,"),
+        (0, lambda x: x, "not shown", "That does not prove"),
     ],
 )
 def test_the_verdict_follows_the_result(make_expression, task, signal, change, finding, answer):
@@ -73,7 +89,10 @@ def test_the_verdict_follows_the_result(make_expression, task, signal, change, f
     check = mc.validate_classifier(
         make_expression("pilot", signal=3), replace(new, values=change(new.values)), **task
     )
-    assert answer in validation_words.verdict(check, "response", None)
+    genes = check.genes.assign(pilot=1.0, independent=np.sign(signal))
+    verdict = validation_words.verdict(check, "response", genes)
+    assert answer in verdict
+    assert ("(higher, but not in the new samples)" in verdict) == (signal <= 0)
     assert check.finding == finding
 
 
@@ -84,13 +103,21 @@ def test_the_example_never_fills_in_for_half_a_request():
         for part in ("", "_cohort", "_samples", "_platform")
     }
     unset |= {"label": None, "positive": None}
-    assert inputs.with_example(unset)["pilot_cohort"] == "gse4335"
-    with pytest.raises(mc.InputError, match="Set label"):
-        inputs.with_example(unset | {"pilot": "mine.csv"})
-    half = {"pilot_cohort": "gse4335", "pilot_where": {}, "early_event_within": None}
-    settings = inputs.with_example(unset | half | {"label": "a", "positive": "b"})
+    inputs.check_expression_pair(unset)
+    for half in ({"pilot": "mine.csv"}, {"label": "a"}):
+        with pytest.raises(mc.InputError, match="Set label"):
+            inputs.check_expression_pair(unset | half)
     with pytest.raises(mc.InputError, match="Set either independent"):
-        mc.read_expression_pair(settings)
+        inputs.check_expression_pair(unset | {"pilot_cohort": "gse4335", "label": "a", "positive": "b"})
+
+
+def test_a_set_that_fails_only_by_the_correction_is_explained():
+    row = {"found": 5, "coverage": 1.0, "auc": 0.7, "auc_lower": 0.52, "auc_upper": 0.8, "p_random_holm": 1.0}
+    table = pd.DataFrame(row, ["mine", "other"])
+    for wins in (True, False):
+        text = validation_words.gene_sets(table.assign(beats_chance=wins), 100)
+        assert "0.70 (95% interval 0.52 to 0.80) for *mine*" in text
+        assert ("is not enough" in text) != wins
 
 
 def test_the_method_worked_by_hand_is_the_packages(tmp_path):

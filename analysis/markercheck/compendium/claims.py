@@ -125,13 +125,9 @@ class Replication:
         return Finding(ours, (lower > 0.5) == expected)
 
     def scattered(self) -> Finding:
-        counts = self.results.table("nearest-class").set_index("Own class")
-        counts = counts.rename(columns=lambda name: name.removeprefix("Nearest "))
-        counts = counts[counts.index.isin(counts.columns)]
-        own, total = self.results["nearest_own_class"]
-        chance = (counts.sum(axis=1) * counts.sum()).sum() / total**2
-        p = binomial_test(own, total, chance)
-        return Finding(f"{own} of {total} do; chance gives {chance * total:.0f} ({p_value(p)})", p > LEVEL)
+        (own, total), chance = self.results["nearest_own_class"], self.results["nearest_by_chance"]
+        p = binomial_test(own, total, chance / total)
+        return Finding(f"{own} of {total} do; chance gives {chance:.0f} ({p_value(p)})", p > LEVEL)
 
     def groups_alike(self) -> Finding:
         by_component = self.results["further_separation"].values()

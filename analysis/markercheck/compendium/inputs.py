@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from inspect import signature
+from pathlib import Path
 from typing import Any, cast
 
 import pandas as pd
@@ -25,7 +26,6 @@ ROLES = ("pilot", "independent")
 SIDES = ("training", "independent")
 # The examples are installed with the package, so that each notebook runs as it stands.
 AS_EXAMPLE = ", an example as no data were given"
-CLASSIFIER_EXAMPLE = {"pilot_cohort": "gse4335", "independent_cohort": "gse1992"}
 EXTERNAL_EXAMPLE = {
     **{"training_cohort": "gse4335", "independent_cohort": "gse3143", "collections": ["breast"]},
     **{"time": "os_days", "event": "os_event", "clinical": ["er"], "missing": "impute", "example": True},
@@ -193,52 +193,53 @@ def read_blocks(settings: Settings) -> dict[str, Any] | None:
     return blocks or None
 
 
-def with_example(parameters: Settings) -> dict[str, Any]:
-    """Fill in the classifier's example if, and only if, no data were named at all."""
-    settings = dict(parameters)
-    if not any(settings[role + part] for role in ROLES for part in ("", "_cohort", "_samples", "_platform")):
-        settings |= CLASSIFIER_EXAMPLE | (
-            {} if settings["label"] else {"label": "er", "positive": "positive"}
-        )
-    if not settings["label"] or settings["positive"] is None:
+def check_expression_pair(settings: Settings) -> None:
+    """Refuse parameters that do not name two expression cohorts and a task. Naming nothing is the example."""
+    named = any(settings[role + part] for role in ROLES for part in ("", "_cohort", "_samples", "_platform"))
+    if (named or settings["label"]) and (not settings["label"] or settings["positive"] is None):
         raise InputError(
             "Set label to the column that holds the classes, and positive to the class to detect."
         )
-    return settings
+    for role in ROLES if named else ():
+        if (settings[role] is None) == (settings[f"{role}_cohort"] is None):
+            raise InputError(f"Set either {role} (a file) or {role}_cohort (a name in the catalogue).")
+        if name := settings[f"{role}_cohort"]:
+            _check_kind(name, "expression")
 
 
-def _read_side(role: str, settings: Settings) -> Expression:
-    """Read the pilot or the independent cohort, keep the chosen samples and derive any label."""
-    file, name = settings[role], settings[f"{role}_cohort"]
-    if (file is None) == (name is None):
-        raise InputError(f"Set either {role} (a file) or {role}_cohort (a name in the catalogue).")
-    tables = {part: settings[f"{role}_{part}"] for part in ("samples", "platform")}
-    if file:
-        for option in settings["read_options"]:
-            check_choice(
-                "read option", option, signature(read_expression).parameters.keys() - {"source", *tables}
-            )
-        cohort = read_expression(file, **tables, **settings["read_options"])
-    elif any(tables.values()) or not isinstance(cohort := load_cohort(name), Expression):  # type: ignore[assignment]
-        raise InputError(f"{role}_cohort must name an expression cohort, with no sample or platform table.")
-    for column, choice in settings[f"{role}_where"].items():
+def load_expression(
+    source: str | Path,
+    samples: Path | None = None,
+    platform: Path | None = None,
+    where: Mapping[str, str] | None = None,
+    options: Mapping[str, str] | None = None,
+) -> Expression:
+    """Get an expression cohort from the catalogue or from a file, and keep some of its samples.
+
+    Parameters
+    ----------
+    source : str or path
+        A name for `load_cohort`, or a file for `read_expression`.
+    samples, platform : path, optional
+        The file's sample sheet, and its table from probes to genes.
+    where : dict, optional
+        The samples to keep, as in ``{"site": "Oslo", "grade": "2|3"}``.
+    options : dict, optional
+        Further options of `read_expression`.
+    """
+    if source not in ENTRIES:
+        known = signature(read_expression).parameters.keys() - {"source", "samples", "platform"}
+        for option in options or {}:
+            check_choice("read option", option, known)
+        cohort = read_expression(source, samples=samples, platform=platform, **(options or {}))
+    elif samples or platform:
+        raise InputError(f"{source!r} is in the catalogue, so it takes no sample or platform table.")
+    else:
+        _check_kind(str(source), "expression")
+        cohort = cast(Expression, load_cohort(str(source)))
+    for column, choice in (where or {}).items():
         wanted = [level.strip() for level in choice.split("|")]
         levels = {class_name(level): level for level in cohort.column(column).dropna().unique()}
         cohort = cohort.where(**{column: [levels.get(class_name(level), level) for level in wanted]})
         cohort = replace(cohort, name=f"{cohort.name}, {column} {' or '.join(wanted)}")
-    if settings["early_event_within"] is not None:
-        cohort = cohort.with_early_event(
-            settings["early_event_within"], time=settings["time"], event=settings["event"]
-        )
     return cohort
-
-
-def read_expression_pair(parameters: Mapping[str, object]) -> tuple[Expression, Expression]:
-    """Read a pilot and an independent cohort, each by `read_expression` or `load_cohort`.
-
-    Parameters
-    ----------
-    parameters : dict
-        Those of the independent-validation notebook, which can also pick samples and derive a label.
-    """
-    return _read_side("pilot", parameters), _read_side("independent", parameters)

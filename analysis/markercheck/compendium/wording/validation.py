@@ -1,5 +1,7 @@
 """The verdict and methods of the independent-validation report, and the summary of a test of gene sets."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from ... import __version__
@@ -7,11 +9,14 @@ from ...datasets.symbols import current_symbols
 from ...expression.metrics import FEWEST, LEVEL
 from ...expression.validation import GAMMAS, Validation
 from ...shuffle.engine import ShuffleTest
-from ..text import interval, number, percent, plain
+from ..text import interval, number, p_value, percent, plain
+from .added_value import listing
 
 SMALL_CLASS = 10
 # An AUC under this is of little use, however sure it is.
 SLIGHT_AUC = 0.6
+# How many genes or gene sets a sentence names.
+NAMED = 3
 
 
 def share(right: float, total: float, lower: float, upper: float) -> str:
@@ -20,21 +25,37 @@ def share(right: float, total: float, lower: float, upper: float) -> str:
     return f"{right:.0f} of {total:.0f} ({percent(right / total)}; 95% interval {ends})"
 
 
+def _auc(auc: float, lower: float, upper: float) -> str:
+    return f"{number(auc, 2)} (95% interval {interval(lower, upper, 2)})"
+
+
 def _answer(check: Validation) -> str:
-    lower, upper = check.auc_interval
+    (lower, upper), evidence = check.auc_interval, p_value(check.p_auc)
     if check.finding == "yes":
         slight = ", though perhaps only slightly" if lower < SLIGHT_AUC else ""
-        return f"**Yes: it ranks the new samples better than chance{slight}.**"
+        return f"**Answer: yes, it ranks the new samples better than chance{slight}** ({evidence})."
     if check.finding == "no":
         return (
-            "**No: it ranks the new samples the wrong way round.** Check how each cohort codes its classes."
+            f"**Answer: no, it ranks the new samples the wrong way round** ({evidence}). Check how each "
+            "cohort codes its classes."
         )
+    why = f"That does not prove the genes useless: the data leave room for an AUC of {number(upper, 2)}."
     if min(check.truth.sum(), (~check.truth).sum()) < FEWEST:
-        return f"**This was not shown.** No ranking can show it with fewer than {FEWEST} samples in a class."
-    return (
-        "**This was not shown.** That does not prove the genes useless: the data leave room for an AUC "
-        f"of up to {number(upper, 2)}."
-    )
+        why = f"No ranking can show it with fewer than {FEWEST} samples in a class."
+    elif check.p_auc <= LEVEL:
+        why = "The p-value is small, but the AUC's interval decides, and it still includes 0.5."
+    return f"**Answer: this was not shown** ({evidence}). {why}"
+
+
+def _leading(check: Validation, genes: pd.DataFrame) -> str:
+    """Name the pilot's strongest genes, with their direction in both cohorts."""
+    names = [
+        f"{plain(gene.symbol if pd.notna(gene.symbol) else gene.Index)} "
+        f"({'higher' if gene.pilot > 0 else 'lower'}"
+        f"{'' if gene.pilot * gene.independent > 0 else ', but not in the new samples'})"
+        for gene in genes.head(NAMED).itertuples()
+    ]
+    return f"In the class *{plain(check.positive)}*, the pilot's leading genes are {', '.join(names)}."
 
 
 def _calls(check: Validation) -> str:
@@ -42,7 +63,7 @@ def _calls(check: Validation) -> str:
     sensitivity, specificity = result.calls.loc["sensitivity"], result.calls.loc["specificity"]
     aim = "" if target is None else f" for a sensitivity of {100 * target:g}%"
     text = (
-        f"At the threshold fixed in the pilot{aim}, its sensitivity for *{plain(check.positive)}* was "
+        f"At the threshold fixed in the pilot{aim}, its sensitivity for *{plain(check.positive)}* is "
         f"{share(*sensitivity)} and its specificity {share(*specificity)}."
     )
     if target is None and min(result.sensitivity, result.specificity) < 0.25:
@@ -54,9 +75,8 @@ def _calls(check: Validation) -> str:
     return text
 
 
-def verdict(check: Validation, label: str, duplicates: pd.DataFrame | None, caveat: str | None = None) -> str:
-    """Say what was asked, the answer, its size, how sure it is and what could undo it."""
-    cautions = [plain(caveat)] if caveat else []
+def _cautions(check: Validation, duplicates: pd.DataFrame | None) -> list[str]:
+    cautions = []
     if duplicates is not None and (suspects := duplicates["independent"].nunique()):
         cautions.append(
             f"**The cohorts may not be independent:** {suspects} of the new samples closely match a pilot "
@@ -84,44 +104,72 @@ def verdict(check: Validation, label: str, duplicates: pd.DataFrame | None, cave
         cautions.append(
             f"The class *{plain(name)}* has only {size} of the new samples, so little is known of it."
         )
-    return (
-        f"Does a classifier built on {len(check.pilot_truth)} pilot samples predict {_task(check, label)} in "
-        f"{len(check.truth)} new ones? {_answer(check)} The AUC was {number(check.auc, 2)} (95% interval "
-        f"{interval(*check.auc_interval, 2)}), where 0.5 is chance; leave-one-out in the pilot had given "
-        f"{number(check.leave_one_out.auc, 2)}.\n\n{_calls(check)} "
-        f"At a threshold of zero, as in Gevaert et al., its accuracy was {percent(check.accuracy)}, where "
-        f"always guessing the commoner class scores {percent(check.majority_rate)}.\n\n{' '.join(cautions)}"
-    )
+    return cautions
 
 
-def gene_sets(table: pd.DataFrame, n_random: int) -> str:
-    """Sum up a result of `validate_gene_sets`."""
+def verdict(
+    check: Validation,
+    outcome: str,
+    genes: pd.DataFrame,
+    duplicates: pd.DataFrame | None = None,
+    sets: str = "",
+    caveat: str | None = None,
+) -> str:
+    """Say what was asked, the answer, its size and what could undo it. `sets` is from `gene_sets`."""
+    doubts = [plain(caveat)] * bool(caveat) + _cautions(check, duplicates)
+    parts = [
+        f"**Question:** does a classifier of {_size(check)}, built on {len(check.pilot_truth):,} pilot "
+        f"samples, predict {_task(check, outcome)} in {len(check.truth):,} new ones?",
+        _answer(check),
+        f"**Size:** the AUC is {_auc(check.auc, *check.auc_interval)}, where 0.5 is chance; leave-one-out in "
+        f"the pilot had given {number(check.leave_one_out.auc, 2)}. {_calls(check)} {_leading(check, genes)}",
+        f"**Gene sets:** {sets}" * bool(sets),
+        " ".join(["**How sure:** one cohort is one test, and speaks only for patients like these.", *doubts]),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def gene_sets(table: pd.DataFrame, n_random: int, flattered: Sequence[str] = ()) -> str:
+    """Sum up a result of `validate_gene_sets`. The `flattered` sets were derived from these studies."""
     tested = table[table["found"] > 0]
     if tested.empty:
         return "No gene of any set is in both cohorts. Probes need a platform table to give them symbols."
 
     def winners(won: pd.Series) -> str:
         names = tested.index[won]
-        if 0 < len(names) <= 3:
+        if 0 < len(names) <= NAMED:
             return " and ".join(f"*{plain(name)}*" for name in names)
         return f"{len(names) or 'none'} of the {len(tested)}"
 
+    best = tested.nlargest(NAMED, "auc")
+    aucs = [
+        f"{_auc(row.auc, row.auc_lower, row.auc_upper)} for *{plain(row.Index)}*" for row in best.itertuples()
+    ]
     text = (
-        f"With a correction for the number of sets tested, an AUC above chance was shown for "
+        f"The AUC is {'highest at ' * (len(tested) > NAMED)}{'; '.join(aucs)}. "
+        f"Allowing for the number of sets, an AUC above chance was shown for "
         f"{winners(tested['beats_chance'])}. Random sets of the same size were beaten by "
         f"{winners(tested['p_random_holm'] <= LEVEL)}."
     )
+    if ((tested["auc_lower"] > 0.5) & ~tested["beats_chance"]).any():
+        text += " An interval above 0.5 is not enough, since it makes no allowance for trying several sets."
     if len(tested) / (n_random + 1) > LEVEL:
-        text += (
-            f" No set could pass that second test until `n_random` is at least {len(tested) / LEVEL:,.0f}."
-        )
+        text += f" No set could beat random ones until `n_random` is at least {len(tested) / LEVEL:,.0f}."
     if thin := (table["coverage"] < 0.5).sum():
         text += f" Fewer than half the genes were found for {thin} of {len(table)}, which is a handicap."
+    if flattered:
+        text += f" Perhaps chosen on some of these patients, and so flattered: {plain('; '.join(flattered))}."
     return text
 
 
 def methods(
-    check: Validation, label: str, luck: ShuffleTest, tested: pd.DataFrame | None, *, n_random: int, seed: int
+    check: Validation,
+    outcome: str,
+    luck: ShuffleTest,
+    tested: pd.DataFrame | None,
+    *,
+    n_random: int,
+    seed: int,
 ) -> str:
     """Write the paragraph for a manuscript from the settings that were used."""
     pair, recipe = check.pair, check.recipe
@@ -133,6 +181,8 @@ def methods(
             ". These were ranked in the pilot by the Wilcoxon rank-sum test (ties in alphabetical order) "
             f"and the top {recipe.n_genes:,} kept"
         )
+    if strongest := list(check.genes["symbol"].dropna().unique()[:NAMED]):
+        selection += f", led by {listing(strongest)}"
     scaling = {
         "pilot": "Both cohorts were standardised with the pilot's means and standard deviations",
         "cohort": "Each cohort was standardised with its own means and standard deviations, without labels",
@@ -141,18 +191,18 @@ def methods(
     cut = "midway between the two classes' mean leave-one-out scores"
     if (target := check.target_sensitivity) is not None:
         cut = f"from its leave-one-out scores, for an expected sensitivity of {100 * target:g}%"
-    sets, n_sets = "", 0 if tested is None else (tested["found"] > 0).sum()
-    if n_sets:
+    sets, names = "", [] if tested is None else list(tested.index[tested["found"] > 0])
+    if names:
         probes = ", taking for each gene the probe that varied most in the pilot" if pair.has_probes else ""
         sets = (
-            f"A model was also built from each gene set ({n_sets} in all){probes}, and compared with "
+            f"A model was also built from each gene set ({listing(names)}){probes}, and compared with "
             f"{n_random:,} random sets of the same size; p-values were corrected by Holm's method. "
         )
-    if n_sets or not pair.by_probe:
+    if names or not pair.by_probe:
         updated = current_symbols([], hgnc=pair.hgnc).used_hgnc
         sets += f"Gene symbols were matched {'through the HGNC table' if updated else 'by spelling alone'}. "
     return (
-        f"A classifier of {_task(check, label)} was built on a pilot "
+        f"A classifier of {_task(check, outcome)} was built on a pilot "
         f"cohort of {len(check.pilot_truth)} samples and tested on an independent cohort of "
         f"{len(check.truth)}, following Gevaert et al. (BMC Cancer 2008). {selection}. "
         f"{scaling[pair.scaling]}{', and missing values set to those means' if any(pair.missing) else ''}. A "
@@ -170,8 +220,14 @@ def methods(
     )
 
 
-def _task(check: Validation, label: str) -> str:
-    return f"*{plain(label)}* ({plain(check.positive)} against {plain(check.negative)})"
+def _size(check: Validation) -> str:
+    return (
+        f"{len(check.genes):,} {'probe' if check.pair.has_probes else 'gene'}{'s' * (len(check.genes) > 1)}"
+    )
+
+
+def _task(check: Validation, outcome: str) -> str:
+    return f"{plain(outcome)} ({plain(check.positive)} against {plain(check.negative)})"
 
 
 def shared_genes(check: Validation) -> str:

@@ -11,15 +11,14 @@ from ...expression.validation import Validation
 from ..text import interval, number, p_value, percent
 
 GENE_SET_CAPTION = (
-    "One model for each gene set, in the independent cohort. P-values are corrected for the number of sets "
-    "by Holm's method. One gamma does not suit lists of every length, so *own gamma* is tuned for each set "
-    "in the pilot. Accuracy is at a threshold of zero, and a star marks a model that called every sample the "
-    "commoner class."
+    "P-values are corrected for the number of sets. *Own gamma* is tuned for each set in the pilot. Accuracy "
+    "is at a threshold of zero; a star marks a model that called every sample the commoner class."
 )
 TABLE_2_CAPTION = (
     "Accuracy (%) in the independent cohort at a threshold of zero, in the order of the published stage "
-    "accuracy. \\* called every sample the commoner class; \\# the best platinum model of the rest. In "
-    "brackets, the p-value against the majority rate, corrected for the number of sets by Holm's method."
+    "accuracy. \\* called every sample the commoner class (the paper marks this for platinum only); \\# the "
+    "best platinum model of the rest. In brackets, the p-value against the majority rate, corrected for the "
+    "number of sets by Holm's method."
 )
 
 
@@ -36,13 +35,17 @@ def side_by_side(results: Mapping[str, Performance]) -> pd.DataFrame:
     """Give each result a column of estimates and intervals."""
     columns: dict[str, dict[str, str]] = {}
     for title, result in results.items():
-        columns[title] = column = {}
-        for name, (estimate, lower, upper) in result.table.iterrows():
-            text = number(estimate, 2) if name == "AUC" else percent(estimate, 1)
-            ends = interval(lower, upper, 2) if name == "AUC" else interval(lower, upper, percentage=True)
-            column[name[0].upper() + name[1:]] = text if pd.isna(lower) else f"{text} ({ends})"
+        columns[title] = column = {
+            "Samples": f"{len(result.truth):,}",
+            "AUC": f"{number(result.auc, 2)} ({interval(*result.auc_interval, 2)})",
+            # Leave-one-out scores depend on each other, which the test does not allow for.
+            "AUC against chance": p_value(result.p_auc) if isinstance(result, Validation) else "",
+        }
+        for name, (estimate, lower, upper) in result.table.drop("AUC").iterrows():
+            ends = "" if pd.isna(lower) else f" ({interval(lower, upper, percentage=True)})"
+            column[name.capitalize() + " at zero" * (name != "majority rate")] = percent(estimate) + ends
         for yardstick, p in {"one half": result.p_half, "the majority rate": result.p_majority}.items():
-            column[f"Test against {yardstick}"] = p_value(p)
+            column[f"Accuracy against {yardstick}"] = p_value(p)
     return pd.DataFrame(columns)
 
 
@@ -68,10 +71,11 @@ def beside_paper(check: Validation) -> pd.DataFrame:
     return pd.DataFrame(counts, rows).map(lambda n: f"{n[0]} of {n[1]} ({percent(n[0] / n[1])})")
 
 
-def genes(check: Validation) -> pd.DataFrame:
+def genes(genes: pd.DataFrame, has_probes: bool) -> pd.DataFrame:
     """List the selected genes, with their probes if they have any."""
-    table = check.genes.set_axis(["Gene", "Rank-sum z, squared"], axis=1).rename_axis("Probe")
-    return table if check.pair.has_probes else table.reset_index(drop=True)
+    headings = ["Gene", "Rank-sum z, squared", "Difference, pilot", "Difference, independent"]
+    table = genes.set_axis(headings, axis=1).rename_axis("Probe")
+    return table if has_probes else table.reset_index(drop=True)
 
 
 def _starred(table: pd.DataFrame) -> pd.Series:
