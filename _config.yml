@@ -17,9 +17,10 @@ latex:
 
 sphinx:
   config:
-    # Jupyter Book's list without sphinx_thebe, whose script fails on every page, and with the API's two.
+    # Jupyter Book's list without sphinx_thebe, whose script fails on every page, with the API's two and ours.
     extensions: [jupyter_book, myst_nb, sphinx_book_theme, sphinx_comments, sphinx_copybutton, sphinx_design,
-      sphinx_external_toc, sphinxcontrib.bibtex, sphinx.ext.autodoc, sphinx.ext.napoleon]
+      sphinx_external_toc, sphinxcontrib.bibtex, sphinx.ext.autodoc, sphinx.ext.napoleon,
+      markercheck.compendium.sphinx_extension]
     # scikit-learn adds these to estimators, with links that only its own site can resolve.
     autodoc_default_options:
       exclude-members: set_fit_request, set_predict_request, set_score_request, set_transform_request
@@ -31,6 +32,7 @@ sphinx:
     html_copy_source: false
     html_css_files: [results.css, book.css]
     html_domain_indices: false
+    html_js_files: [search.js]
     html_use_index: false
     html_show_copyright: false
     # Not _static, where Jupyter Book would load MathJax a second time.

@@ -6,21 +6,14 @@ parts:
       - file: added-value-intro
       - file: studies/shuffle-test
       - file: studies/ovarian-pfs
-      - file: studies/ovarian-os
-      - file: studies/ovarian-195
-      - file: studies/kidney
-      - file: studies/survset-ovarian
-      - file: studies/liver
+      - file: added-value-cohorts
   - caption: Does it hold in new patients?
     chapters:
       - file: validation-intro
       - file: studies/validation-method
       - file: studies/two-colour
       - file: studies/breast-er
-      - file: studies/breast-events
-      - file: studies/ovarian-stage
-      - file: studies/ovarian-platinum
-      - file: studies/ovarian-relapse
+      - file: classifier-cohorts
       - file: studies/gene-sets
   - caption: Testing the tests
     chapters:
@@ -31,9 +24,7 @@ parts:
       - file: studies/planning
       - file: studies/optimism
       - file: studies/cross-study
-      - file: studies/external-ovarian
-      - file: studies/external-panel
-      - file: studies/external-consensus
+      - file: external-cohorts
   - caption: Use it on your data
     chapters:
       - file: running
@@ -45,6 +36,7 @@ parts:
   - caption: Review it
     chapters:
       - file: reviewing
+      - file: figure-map
       - file: studies/claims
       - file: studies/how-we-know
       - file: speed

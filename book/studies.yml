@@ -2,6 +2,7 @@
 
 two-colour:
   notebook: two-colour
+  data: [swirl]
   compiled_code: false
   title: From scans to expression values
   introduction: |
@@ -12,11 +13,13 @@ two-colour:
 
 shuffle-test:
   notebook: shuffle-test
+  data: [simulated]
   title: The shuffle test
   quick: {n_shuffles: 200, n_shuffles_custom: 19}
 
 ovarian-pfs:
   notebook: added-value
+  data: [tcga]
   title: Ovarian cancer, progression
   introduction: |
     This is the analysis behind Figure 1d–k of {cite:t}`verleyen2015`, on the public cohort closest to theirs.
@@ -35,12 +38,13 @@ ovarian-pfs:
 
 ovarian-os:
   notebook: added-value
+  chapter: added-value-cohorts
+  data: [tcga]
   title: Ovarian cancer, overall survival
   introduction: |
     The same cohort and proteins, with death as the event and predictions judged at three years: the analysis
     behind Supplementary Figure S1 of {cite:t}`verleyen2015`. It is the second outcome that we test in these
-    patients, and its p-values are not corrected for that. {doc}`ovarian-pfs` explains each step.
-  brief: true
+    patients, and its p-values are not corrected for that.
   parameters:
     cohort: tcga-ovarian
     outcome: os
@@ -53,11 +57,12 @@ ovarian-os:
 
 ovarian-195:
   notebook: added-value
+  chapter: added-value-cohorts
+  data: [tcga]
   title: Ovarian cancer, every antibody
   introduction: |
     Progression again, now with every antibody on the array. With so many columns the apparent c-index is high
-    whatever they hold, so compare each bar with its histogram. This side study uses fewer shuffles.
-  brief: true
+    whatever they hold, so only the shuffles and the held-out patients can judge them.
   parameters:
     cohort: tcga-ovarian-195
     outcome: pfs
@@ -70,32 +75,36 @@ ovarian-195:
 
 kidney:
   notebook: added-value
+  chapter: added-value-cohorts
+  data: [tcga]
   title: Kidney cancer
   introduction: |
-    The same ten proteins in a second disease, against overall survival. This side study uses fewer shuffles.
-  brief: true
+    The same ten proteins in a second disease, against overall survival. They were chosen to resemble an ovarian
+    panel, so they are no test of the best markers for the kidney.
   parameters: {cohort: tcga-kidney, outcome: os, horizon: 1095, n_shuffles: 2000, labels: {age_group: age group}}
   quick: {n_shuffles: 99, repeats: 3}
 
 survset-ovarian:
   notebook: added-value
+  chapter: added-value-cohorts
+  data: [survset-ovarian]
   title: Genes chosen on the outcome
   introduction: |
     A warning from real data. These genes appear to have been picked, from many thousands, for their link to
     relapse in these very patients. That selection cannot be repeated in the shuffles, because the other genes
-    are gone. So even the valid tests are fooled, and small p-values here prove nothing. This side study uses
-    fewer shuffles.
-  brief: true
+    are gone. So even the valid tests are fooled, and small p-values here prove nothing.
   parameters: {cohort: survset-ovarian, horizon: 365, n_shuffles: 500, labels: {debulk: residual disease}}
   quick: {n_shuffles: 19, repeats: 2}
 
 liver:
   notebook: added-value
+  chapter: added-value-cohorts
+  data: [liver]
   title: Liver cancer
   introduction: |
     A clinical record and a panel of tissue stains, as in the paper, but with few patients for so many columns:
-    a common position for a first study of a marker. This side study uses fewer shuffles.
-  brief: true
+    a common position for a first study of a marker. Fewer than half of the patients were stained, and they may not
+    be typical.
   parameters:
     cohort: survset-liver
     horizon: 36
@@ -115,13 +124,12 @@ liver:
 
 external-ovarian:
   notebook: external-added-value
-  title: Added value in new patients
+  chapter: external-cohorts
+  data: [gse51088, gse8842, gene-sets]
+  title: From all stages to stage I
   introduction: |
-    {cite:t}`verleyen2015` ask whether markers add to the clinical record, and {cite:t}`gevaert2008` whether they
-    work in new patients. Here both questions are put at once to the published ovarian signatures, against
-    overall survival. No pair of the public cohorts at hand is ideal. This pair shares the most genes, but it is
-    a hard transfer: the independent patients all had stage I disease, and few died. Stage cannot rank them, so
-    age is the only clinical variable. The next two chapters try other pairs; each corrects only for its own sets.
+    This pair shares the most genes, but it is a hard transfer: the independent patients all had stage I disease, and
+    few died. Stage cannot rank them, so age is the only clinical variable.
   parameters:
     training_cohort: gse51088
     independent_cohort: gse8842
@@ -134,11 +142,12 @@ external-ovarian:
 
 external-panel:
   notebook: external-added-value
-  title: Added value on a qPCR panel
+  chapter: external-cohorts
+  data: [gse51088, gse30009, gene-sets]
+  title: To advanced disease, on a qPCR panel
   introduction: |
     The same training cohort, now tested in patients with advanced disease, who resemble it more. The price is a
-    small panel that holds few of each signature's genes. {doc}`external-ovarian` explains the method.
-  brief: true
+    small panel that holds few of each signature's genes.
   parameters:
     training_cohort: gse51088
     independent_cohort: gse30009
@@ -150,11 +159,12 @@ external-panel:
 
 external-consensus:
   notebook: external-added-value
-  title: Added value from TCGA to two other studies
+  chapter: external-cohorts
+  data: [consensus-ovarian, gene-sets]
+  title: From TCGA to two other studies
   introduction: |
     The largest cohorts, with the fullest clinical record, but under a hundred genes. We test on the two consensusOV
-    studies that record age, stage and debulking. {doc}`external-ovarian` explains the method.
-  brief: true
+    studies that record age, stage and debulking.
   parameters:
     training_cohort: consensus-ovarian
     training_studies: [TCGA]
@@ -169,18 +179,20 @@ external-consensus:
 
 validation-method:
   notebook: validation-method
+  data: [simulated]
   compiled_code: false
   title: How a classifier fools its maker
   quick: {n_pilots: 10}
 
 breast-er:
   notebook: independent-validation
+  data: [breast]
   compiled_code: false
   title: "An easy task: oestrogen-receptor status"
   introduction: |
     We begin with a question whose answer is known. Oestrogen-receptor (ER) status shapes the expression of a breast
     tumour, so a sound method should find it, and this chapter shows what success looks like. It also explains each
-    step; the chapters after it give results alone.
+    step; the next chapter gives the results of harder tasks.
 
     These breast cohorts are installed with the package and stand in for the paper's ovarian patients. They can show
     that the method works. They can say nothing about ovarian cancer, or about predicting anything a pathologist
@@ -198,16 +210,17 @@ breast-er:
 
 breast-events:
   notebook: independent-validation
+  chapter: classifier-cohorts
+  data: [breast]
   compiled_code: false
-  title: "A hard task: early death in breast cancer"
+  title: Breast cancer, early death
   introduction: |
-    The same pilot now faces a question that matters to a patient: death, from any cause, within three years. Those
-    censored sooner have no label and are counted below. The independent cohort was measured on another platform, so
+    The breast pilot now faces a question that matters to a patient: death, from any cause, within three years. Those
+    censored sooner have no label and are left out. The independent cohort was measured on another platform, so
     each cohort is standardised by itself.
 
     These installed breast cohorts stand in for the paper's hard task, response to platinum. They can show how a weak
     signal fares in new patients, but not whether response to a drug can be predicted.
-  brief: true
   parameters:
     pilot_cohort: gse4335
     independent_cohort: gse3143
@@ -222,6 +235,8 @@ breast-events:
 
 ovarian-stage:
   notebook: independent-validation
+  chapter: classifier-cohorts
+  data: [gse12470, gse51088, gse8842]
   compiled_code: false
   title: Ovarian cancer, stage
   introduction: |
@@ -232,7 +247,6 @@ ovarian-stage:
     Unlike the paper's, these cohorts come from different platforms: one holds log intensities and the other log
     ratios. Left unset, `scaling` would stop this run, and both choices are shown below. The cohorts can show whether
     a stage signal crosses laboratories. They cannot separate it from histology, or check the paper's own numbers.
-  brief: true
   parameters:
     pilot_cohort: gse12470
     independent_cohort: gse51088
@@ -251,6 +265,8 @@ ovarian-stage:
 
 ovarian-platinum:
   notebook: independent-validation
+  chapter: classifier-cohorts
+  data: [gse30009]
   compiled_code: false
   title: Ovarian cancer, response to platinum
   introduction: |
@@ -258,7 +274,6 @@ ovarian-platinum:
     patients, with the Norwegian site as the pilot and the US sites as the independent cohort. The sizes are close to
     the paper's, so it can show how little such a study settles. It measured only a panel of drug-resistance genes, so
     it cannot speak for the rest of the genome.
-  brief: true
   parameters:
     pilot_cohort: gse30009
     pilot_where: {site: Norway}
@@ -273,6 +288,8 @@ ovarian-platinum:
 
 ovarian-relapse:
   notebook: independent-validation
+  chapter: classifier-cohorts
+  data: [survset-ovarian]
   compiled_code: false
   title: Ovarian cancer, early relapse
   introduction: |
@@ -283,7 +300,6 @@ ovarian-relapse:
     The cohorts are large enough to show a small effect. But they cannot give a clean test, because the genes on offer
     were evidently picked for their link with relapse in all four studies. It is the leak of
     [the toy case](/studies/validation-method.md), met in a public data set.
-  brief: true
   parameters:
     pilot_cohort: survset-ovarian-genes
     pilot_where: {study: GSE9891}
@@ -300,12 +316,14 @@ ovarian-relapse:
 
 gene-sets:
   notebook: published-gene-sets
+  data: [gene-sets, gse12470, gse51088, gse30009]
   compiled_code: false
   title: Do published gene sets do better?
   quick: {n_random: 200}
 
 optimism:
   notebook: optimism
+  data: [breast]
   title: Where optimism comes from
   introduction: |
     The installed breast cohorts stand in for the paper's patients here. They can show how optimism arises, but not how
@@ -314,6 +332,7 @@ optimism:
 
 cross-study:
   notebook: cross-study
+  data: [consensus-ovarian, gse51088]
   compiled_code: false
   title: Five studies, each against the others
   introduction: |
@@ -325,30 +344,36 @@ cross-study:
 
 calibration:
   notebook: calibration
+  data: [simulated]
   title: Which tests cry wolf?
   quick: {n_cohorts: 30, n_shuffles: 19, n_cohorts_paper: 40}
 
 real-records:
   notebook: real-records
+  data: [real-records]
   title: Do the tests hold on real records?
   quick: {n_samples: 6, n_shuffles: 19, n_shuffles_real: 19}
 
 power:
   notebook: power
+  data: [simulated]
   title: Which test finds a real effect?
   quick: {n_cohorts: 30, n_shuffles: 19}
 
 planning:
   notebook: planning
+  data: [simulated]
   title: How many patients are enough?
   quick: {n_cohorts: 20, n_shuffles: 19}
 
 claims:
   notebook: claims
+  data: [tcga, gse12470, gse51088, gse8842, gse30009]
   compiled_code: false
   title: The ledger of claims
   needs: [ovarian-pfs, ovarian-os, ovarian-stage, ovarian-platinum, gene-sets, calibration]
 
 how-we-know:
   notebook: how-we-know
+  data: [simulated, liver]
   title: How we know this is right

@@ -2,10 +2,12 @@ import os
 import shutil
 
 import nbformat
+import papermill
 import pytest
 from bs4 import BeautifulSoup
 
 from markercheck.compendium.output import read_folder
+from markercheck.compendium.results import load_results
 from markercheck.resources import ROOT
 
 DOSES = {"notebook": "toy", "parameters": {"data": "../data/doses.csv"}}
@@ -17,7 +19,34 @@ INDEX = """# Front page
 
 {{ table("doses", "summary") }}
 
-{{ verdict("absent") }} See {ref}`its figure <absent-doses>` and [ours](#doses-summary).
+{{ verdict("absent") }} See [its figure](#absent-doses) and [ours](#doses-summary).
+
+See [another run](studies/again.md), {doc}`studies/gone`, [a lost figure](#gone-doses)
+and [a kept one](#again-doses).
+
+`dose` is code. An overdose is no term. Dose
+ratios and a dose are terms, and so is this second dose. We cross-check them.
+"""
+COMPARED = """# Compared
+
+{{ section("again") }}
+
+{{ outputs("again", "doses") }}
+
+{{ section("gone") }}
+
+{{ outputs("gone", "doses") }}
+"""
+GLOSSARY = """(data-toy)=
+# Toy words
+
+```{glossary}
+Dose
+  An amount.
+
+Dose ratio
+  One dose over another.
+```
 """
 MAP = """
 A paper:
@@ -38,13 +67,12 @@ def built(make_toy, tmp_path_factory):
     )
     toy.studies(
         {
-            "closing": {
-                "notebook": "closing",
-                "title": "Closing",
-                "needs": ["doses", "absent"],
-                "brief": True,
-            },
-            "doses": DOSES | {"title": "Doses", "introduction": "Three patients.", "quick": {"seed": 2}},
+            "closing": {"notebook": "closing", "title": "Closing", "needs": ["doses", "absent"]},
+            "again": DOSES | {"title": "Again", "introduction": "A caveat.", "chapter": "compared"},
+            "gone": {"notebook": "needy", "title": "Gone", "chapter": "compared"},
+            "doses": DOSES
+            | {"title": "Doses", "introduction": "Three patients.", "quick": {"seed": 2}}
+            | {"data": ["toy"]},
             "absent": {"notebook": "needy", "title": "Absent"},
         }
     )
@@ -53,12 +81,15 @@ def built(make_toy, tmp_path_factory):
     book = toy.root / "book"
     (book / "index.md").write_text(INDEX)
     (toy.root / "data" / "figure-map.yml").write_text(MAP)
-    for page in ("provenance", "parameters", "bibliography"):
+    (book / "compared.md").write_text(COMPARED)
+    (book / "glossary.md").write_text(GLOSSARY)
+    for page in ("provenance", "figure-map", "parameters", "bibliography"):
         shutil.copy(ROOT / "book" / f"{page}.md", book)
     for page in ("running", "reviewing"):
         (book / f"{page}.md").write_text(f"# {page}")
     pages = ["studies/doses", "studies/absent", "studies/closing", "running", "reviewing", "parameters"]
-    chapters = "".join(f"- file: {page}\n" for page in [*pages, "bibliography", "provenance"])
+    pages += ["compared", "glossary", "figure-map", "bibliography", "provenance"]
+    chapters = "".join(f"- file: {page}\n" for page in pages)
     (book / "_toc.yml").write_text(f"format: jb-book\nroot: index\nchapters:\n{chapters}")
     (out / "CNAME").write_text("mine")
     sources = read_folder(toy.root)
@@ -95,8 +126,47 @@ def test_a_step_shows_its_code_and_a_report_cell_its_output(built):
     assert [image["alt"] for image in page.select("img")] == ["The seed.", "dose"]
 
 
-def test_a_brief_page_drops_explanations(built):
-    assert "Why it matters." not in article(built[1], "studies/closing").get_text()
+def test_a_chapter_holds_its_runs_with_their_caveats_downloads_and_chosen_outputs(built):
+    out = built[1]
+    page = article(out, "compared")
+    assert not (out / "studies/again.html").exists()
+    assert [image["alt"] for image in page.select("img:not(.narrow)")] == ["dose"]
+    for words in ("A caveat.", "markercheck run toy -p data doses.csv", "fish.gal"):
+        assert words in page.get_text()
+    offered = [out / link["href"] for link in page.select("a.download")]
+    assert [path.name for path in offered if path.is_file()] == ["again.ipynb", "results.json"]
+
+
+def test_links_to_a_run_in_a_chapter_lead_there_even_if_it_was_left_out(built):
+    links = {link.get_text(): link["href"] for link in article(built[1], "index").select("p a")}
+    assert links["another run"] == "compared.html#study-again"
+    assert links["a kept one"] == "compared.html#again-doses"
+    assert links["Gone"] == links["a lost figure"] == "compared.html#study-gone"
+
+
+def test_a_study_links_to_its_data(built):
+    link = article(built[1], "studies/doses").find("a", string="Toy words")
+    assert link["href"] == "../glossary.html#data-toy"
+
+
+def test_only_the_first_use_of_a_term_in_prose_links_to_the_glossary(built):
+    links = article(built[1], "index").select("a[href^='glossary.html']")
+    assert [(link.get_text(), link["href"].partition("#")[2]) for link in links] == [
+        ("Dose\nratios", "term-Dose-ratio"),
+        ("dose", "term-Dose"),
+    ]
+    assert links[1].previous_sibling == " and a "
+
+
+def test_the_search_index_keeps_hyphenated_words_whole_and_in_parts(built):
+    index = (built[1] / "searchindex.js").read_text()
+    assert '"cross-check"' in index and '"cross"' in index
+
+
+def test_a_closing_studys_notebook_gives_the_pages_result_outside_the_book(built, tmp_path):
+    download = next(built[1].glob("_downloads/*/closing.ipynb"))
+    papermill.execute_notebook(download, None, cwd=tmp_path, progress_bar=False)
+    assert load_results(tmp_path / "results/closing").values == {"double": 6.0, "absent": None}
 
 
 def test_the_downloadable_notebook_carries_the_studys_parameters(built):
@@ -119,7 +189,7 @@ def test_prose_quotes_studies_and_survives_one_left_out(built):
     assert "Absent was left out of this build." in words
     assert page.select_one("figure img") and page.select_one("table.result")
     links = {link.get_text(): link["href"] for link in page.select("p a")}
-    assert links["its figure"] == "studies/absent.html#absent-doses"
+    assert links["its figure"] == "studies/absent.html"
     assert links["ours"] == "studies/doses.html#doses-summary"
 
 
@@ -134,8 +204,10 @@ def test_generated_pages_list_parameters_seeds_checksums_and_the_map(built):
     page = article(built[1], "provenance")
     rows = [[cell.get_text() for cell in row.select("td")] for row in page.select("tr")]
     assert ["Doses", "toy", "2"] in [row[:3] for row in rows]
+    assert "SHA-256" in page.get_text()
+    page = article(built[1], "figure-map")
     assert page.find("a", string="The doses")["href"] == "studies/doses.html#doses-doses"
-    assert "SHA-256" in page.get_text() and "More doses (left out)" in page.get_text()
+    assert "More doses (left out)" in page.get_text()
 
 
 def test_require_all_makes_missing_data_an_error(built, tmp_path):

@@ -92,6 +92,17 @@ def test_search_finds_a_page(page):
     page.wait_for_url("**/provenance.html*")
 
 
+def test_search_takes_a_hyphenated_term_whole_and_puts_prose_before_code(page):
+    page.goto(address(BOOK / "search.html") + "?q=c-index")
+    page.get_by_text("Search finished").wait_for()
+    found = page.eval_on_selector_all("#search-results li > a", "links => links.map(a => a.pathname)")
+    assert "/studies/shuffle-test.html" in found[:2]
+    assert found == sorted(found, key=lambda path: path == "/api.html")
+    page.locator("#search-results a[href^='studies/shuffle-test.html']").first.click()
+    page.locator("article .highlighted").first.wait_for()
+    assert {words.lower() for words in page.locator(".highlighted").all_text_contents()} == {"c-index"}
+
+
 def test_the_menu_opens_and_leads_to_a_page(page):
     page.goto(address(BOOK / "index.html"))
     if page.viewport_size["width"] == WIDTHS["phone"]:

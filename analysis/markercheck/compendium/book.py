@@ -19,7 +19,7 @@ from ..errors import BuildError, InputError, check_choice
 from . import expected, text
 from .notebooks import notebook_paths, read_notebook, title_of, user_parameters
 from .output import check_destination, publish, read_folder, write_folder
-from .pages import Quotes, study_page
+from .pages import Quotes, copy_files, study_page
 from .run import ASSETS, mathjax
 from .schedule import Run, run_studies
 from .studies import Study, load_studies
@@ -51,13 +51,16 @@ def build_book(
         source = Path(scratch, "book")
         files = {name: data for name, data in read_folder(root / "book").items() if not name.endswith(".md")}
         if only:
+            wanted = {*only, *(study.chapter for study in chosen.values()), "bibliography"}
             prose = {"index": "# Preview\n\n```{tableofcontents}\n```"} | {
-                name: page for name, page in prose.items() if name in (*only, "bibliography")
+                name: page for name, page in prose.items() if name in wanted
             }
         pages = _fill_in(prose, root, studies, runs, quick=quick)
         for name, run in runs.items():
-            pages[f"studies/{name}"] = study_page(run, source / "studies" / name, quick=quick)
-        _redirect_links(pages, runs)
+            copy_files(run, source / "studies" / name)
+            if not run.study.chapter:
+                pages[f"studies/{name}"] = study_page(run, quick=quick)
+        pages = {name: _redirect_links(page, studies, runs) for name, page in pages.items()}
         files |= {f"{name}.md": page.encode() for name, page in pages.items()}
         files |= {"_config.yml": (root / "_config.yml").read_bytes()}
         files |= {f"static/{path.name}": path.read_bytes() for path in (mathjax(), ASSETS / "results.css")}
@@ -85,7 +88,7 @@ def _fill_in(
     quick: bool,
 ) -> dict[str, str]:
     """Pass prose pages through Jinja. Its marks need a space after them, so LaTeX's braces are safe."""
-    quotes = Quotes(studies, runs)
+    quotes = Quotes(studies, runs, quick=quick)
     notebooks = {name: read_notebook(root, name) for name in notebook_paths(root)}
     templates = jinja2.Environment(
         loader=jinja2.DictLoader(prose),
@@ -95,9 +98,7 @@ def _fill_in(
         trim_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    templates.globals |= {
-        name: getattr(quotes, name) for name in ("results", "verdict", "figure", "table", "link")
-    }
+    templates.globals |= {name: getattr(quotes, name) for name in vars(Quotes) if not name.startswith("_")}
     templates.globals |= {
         name: getattr(text, name) for name in ("plain", "number", "p_value", "percent", "interval")
     }
@@ -121,12 +122,15 @@ def _fill_in(
     return pages
 
 
-def _redirect_links(pages: dict[str, str], runs: Mapping[str, Run]) -> None:
-    """Let links to the figures of a study that was left out lead to the page that says so."""
-    for label in sorted(set(re.findall(r"(?:<|\(#)([\w-]+)(?:>`|\))", "\n".join(pages.values())))):
-        owner = max((name for name in runs if label.startswith(f"{name}-")), key=len, default=None)
-        if owner and runs[owner].left_out:
-            pages[f"studies/{owner}"] = f"({label})=\n{pages[f'studies/{owner}']}"
+def _redirect_links(page: str, studies: Mapping[str, Study], runs: Mapping[str, Run]) -> str:
+    """Send links to a study with no page to its section, and those to a missing figure to its study."""
+    for name, study in studies.items():
+        if name in runs and runs[name].left_out:
+            page = re.sub(rf"\]\(#{name}-[\w-]+\)", f"](/studies/{name}.md)", page)
+        if study.chapter:
+            page = re.sub(rf"\]\(/?studies/{name}\.md\)", f"](#study-{name})", page)
+            page = re.sub(rf"\{{doc\}}`/?studies/{name}`", f"{{ref}}`study-{name}`", page)
+    return page
 
 
 def _sphinx(source: Path, builder: str, *, strict: bool) -> Path:

@@ -1,4 +1,4 @@
-"""Writes the book's pages in MyST: one for each study, and prose pages that quote the studies."""
+"""Writes the book's pages in MyST: a study's own, and prose pages that quote or compare studies."""
 
 import json
 import re
@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 
 from ..errors import check_choice
 from .notebooks import code_cells, is_shown, kind_of, tagged, with_parameters
-from .results import Results, jsonable
+from .results import Results, jsonable, load_results
 from .run import output_html
 from .schedule import Run
 from .studies import Study
@@ -45,8 +45,8 @@ def _figure(study: str, results: Results, name: str, label: str = "") -> str:
 class Quotes:
     """What a prose page can take from the studies. Each method has an answer for one that was left out."""
 
-    def __init__(self, studies: Mapping[str, Study], runs: Mapping[str, Run]) -> None:
-        self.studies, self.runs = studies, runs
+    def __init__(self, studies: Mapping[str, Study], runs: Mapping[str, Run], *, quick: bool) -> None:
+        self.studies, self.runs, self.quick = studies, runs, quick
 
     def results(self, study: str) -> Results | None:
         """Return a study's results."""
@@ -78,42 +78,96 @@ class Quotes:
         check_choice(f"figure or table in {study} called", name, [*results.figures, *results.tables])
         return f"[{words}](#{study}-{name})"
 
+    def section(self, study: str) -> str:
+        """Open a study's section of its chapter: its caveat, its data, and how to run it."""
+        results = self.results(study)
+        parts = [f"(study-{study})=\n## {self.studies[study].title}", *_introduction(self.studies[study])]
+        if run := self.runs.get(study):
+            parts += _build_note(run, quick=self.quick)
+        if run and results:
+            parts += [_downloads(run), _folded("The command for its whole report", _command(run), "methods")]
+        return "\n\n".join(parts)
+
+    def outputs(self, study: str, *names: str) -> str:
+        """Show, in a study's section, those of these figures and tables that it made. Links lead here."""
+        if not (results := self.results(study)):
+            return ""
+        made = {
+            output.metadata.markercheck.name: output
+            for cell in _executed(self.runs[study])
+            for output in cell.outputs
+            if kind_of(output)
+        }
+        return "\n\n".join(
+            _output(made[name], self.studies[study], results) for name in names if name in made
+        )
+
+    def steps(self, study: str) -> str:
+        """Show, in a study's section, its whole notebook."""
+        results = self.results(study)
+        return "\n\n".join(_cells(self.runs[study], results)) if results else ""
+
     def _absent(self, study: str) -> str:
         return f"*[{self.studies[study].title}](/studies/{study}.md) was left out of this build.*"
 
 
-def study_page(run: Run, folder: Path, *, quick: bool) -> str:
-    """Return a study's page, and put the files that it shows and offers in `folder`."""
-    study = run.study
-    parts = [f"# {study.title}", study.introduction]
-    if not (run.folder and run.results):
-        reason = plain(run.left_out)
-        return "\n\n".join(
-            [*parts, _directive("admonition", reason, "This study was left out of this build")]
-        )
-
-    shutil.copytree(run.folder, folder, ignore=shutil.ignore_patterns("*.ipynb"))
-    nbformat.write(with_parameters(run.notebook, jsonable(run.parameters)), folder / f"{study.id}.ipynb")
+def study_page(run: Run, *, quick: bool) -> str:
+    """Return the page of a study that has one to itself."""
+    opening, note = [f"# {run.study.title}", *_introduction(run.study)], _build_note(run, quick=quick)
+    if not run.results:
+        return "\n\n".join([*opening, *note])
     if run.results.verdict:
-        parts.append(_directive("container", f"**Verdict**\n\n{run.results.verdict}", "verdict"))
-    if quick and study.quick:
-        settings = ", ".join(f"`{name}` = {plain(value)}" for name, value in study.quick.items())
-        parts.append(
-            f"*This is a quick build ({settings}), so its numbers are rougher than the full book's.*"
-        )
+        opening.append(_directive("container", f"**Verdict**\n\n{run.results.verdict}", "verdict"))
+    how = (
+        "This page reads other studies' results. Its notebook carries them, and this command makes them anew:"
+        if run.study.needs
+        else "This command makes the analysis into a report:"
+    )
+    closing = ["## Run it yourself", how, _command(run), _downloads(run)]
+    return "\n\n".join([*opening, *note, *_cells(run, run.results), *closing])
 
-    return "\n\n".join([*parts, *_cells(run, run.folder, run.results), *_run_it_yourself(run)])
+
+def copy_files(run: Run, folder: Path) -> None:
+    """Put the files that the book shows and offers of a study in `folder`."""
+    if not run.folder:
+        return
+    shutil.copytree(run.folder, folder, ignore=shutil.ignore_patterns("*.ipynb"))
+    notebook = with_parameters(run.notebook, jsonable(run.parameters))
+    if stored := {name: load_results(path).model_dump_json() for name, path in run.needed.items() if path}:
+        source = f"# What the book's other studies found.\nSTORED_RESULTS = {stored!r}"
+        folded = {"jupyter": {"source_hidden": True}}
+        notebook.cells.insert(1, nbformat.v4.new_code_cell(source, id="stored-results", metadata=folded))
+    nbformat.write(notebook, folder / f"{run.study.id}.ipynb")
 
 
-def _cells(run: Run, folder: Path, results: Results) -> list[str]:
+def _introduction(study: Study) -> list[str]:
+    entries = "; ".join(f"{{ref}}`data-{entry}`" for entry in study.data)
+    return [study.introduction, f"**Data:** {entries}." if entries else ""]
+
+
+def _build_note(run: Run, *, quick: bool) -> list[str]:
+    if not run.results:
+        return [_directive("admonition", plain(run.left_out), "This study was left out of this build")]
+    if quick and run.study.quick:
+        settings = ", ".join(f"`{name}` = {plain(value)}" for name, value in run.study.quick.items())
+        return [f"*This is a quick build ({settings}), so its numbers are rougher than the full book's.*"]
+    return []
+
+
+def _executed(run: Run) -> list[NotebookNode]:
+    assert run.folder
+    return code_cells(nbformat.read(run.folder / "notebook.ipynb", 4))
+
+
+def _cells(run: Run, results: Results) -> list[str]:
     """Show a step's code and hide a report cell's. Other code is folded, as much as possible in one place."""
     # The prose is today's, while the outputs may come from the cache.
-    executed = code_cells(nbformat.read(folder / "notebook.ipynb", 4))
+    executed = _executed(run)
     parts: list[str] = []
     unshown: list[str] = []
     for cell in with_parameters(run.notebook, jsonable(run.parameters)).cells:
         if cell.cell_type != "code":
-            if is_shown(cell, results.values) and not (run.study.brief and tagged(cell, "explain")):
+            if is_shown(cell, results.values):
                 parts.append(cell.source if parts else cell.source.partition("\n")[2])
             continue
         outputs = [_output(output, run.study, results) for output in executed.pop(0).outputs]
@@ -132,21 +186,23 @@ def _cells(run: Run, folder: Path, results: Results) -> list[str]:
     return parts
 
 
-def _run_it_yourself(run: Run) -> list[str]:
-    name = run.study.id
-    downloads = (
-        f"Download {{download}}`the notebook <{name}/{name}.ipynb>`, set up for this page, or "
-        f"{{download}}`its results <{name}/results.json>`."
+def _downloads(run: Run) -> str:
+    folder = f"/studies/{run.study.id}"
+    offer = (
+        f"Download {{download}}`the notebook <{folder}/{run.study.id}.ipynb>`, set up for this run, or "
+        f"{{download}}`its results <{folder}/results.json>`."
     )
+    return _directive("container", offer, "noprint")
+
+
+def _command(run: Run) -> str:
     if run.study.needs:
-        how, words = "This page reads other studies' results, so it is made with the book:", ["book"]
-    else:
-        how, words = "This command makes the analysis into a report:", ["run", run.study.notebook]
-        for parameter, value in jsonable(run.parameters).items():
-            items = [f"{key}={item}" for key, item in value.items()] if isinstance(value, dict) else value
-            words += ["-p", parameter, ",".join(map(str, items)) if isinstance(items, list) else str(value)]
-    command = _directive("code-block", shlex.join(["markercheck", *words]), "text")
-    return ["## Run it yourself", how, command, _directive("container", downloads, "noprint")]
+        return _directive("code-block", "markercheck book", "text")
+    words = ["run", run.study.notebook]
+    for parameter, value in jsonable(run.parameters).items():
+        items = [f"{key}={item}" for key, item in value.items()] if isinstance(value, dict) else value
+        words += ["-p", parameter, ",".join(map(str, items)) if isinstance(items, list) else str(value)]
+    return _directive("code-block", shlex.join(["markercheck", *words]), "text")
 
 
 def _output(output: NotebookNode, study: Study, results: Results) -> str:
@@ -162,6 +218,6 @@ def _output(output: NotebookNode, study: Study, results: Results) -> str:
         return _figure(study.id, results, name, label=f"{study.id}-{name}")
     html = _directive("raw", output_html(output).replace(f' id="{name}"', "", 1), "html")
     if kind == "table":
-        offer = f"{{download}}`CSV <{study.id}/tables/{name}.csv>`"
+        offer = f"{{download}}`CSV </studies/{study.id}/tables/{name}.csv>`"
         return _directive("container", f"{html}\n\n{offer}", "offered", name=f"{study.id}-{name}")
     return html

@@ -8,7 +8,7 @@ from base64 import b64encode
 from html import escape
 from inspect import cleandoc
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import pandas as pd
 from IPython import get_ipython
@@ -66,6 +66,7 @@ class Report:
         self._markdown = markdown_renderer()
         self._started = time.perf_counter()
         self._cell = ""
+        self._stored = cast(dict[str, str], namespace.get("STORED_RESULTS", {}))
         self._sentences: dict[str, list[str]] = {"": []}
         if shell := get_ipython():
             shell.events.register("pre_run_cell", self._start_cell)
@@ -140,6 +141,8 @@ class Report:
 
     def results_of(self, study: str) -> Results | None:
         """Return what another study of the book found, or None if it was left out or this is no book."""
+        if study in self._stored:  # A notebook downloaded from the book carries them.
+            return Results.model_validate_json(self._stored[study])
         if "MARKERCHECK_NEEDS" not in os.environ:
             return None
         folders = json.loads(os.environ["MARKERCHECK_NEEDS"])

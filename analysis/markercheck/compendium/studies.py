@@ -14,7 +14,7 @@ from .parameters import check
 
 
 class Study(BaseModel):
-    """One run of a notebook, which becomes the page ``studies/<id>``."""
+    """One run of a notebook, which becomes the page ``studies/<id>``, or a section of its `chapter`."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -22,7 +22,10 @@ class Study(BaseModel):
     notebook: str
     title: str
     introduction: str = ""
-    brief: bool = False
+    # The prose page that compares it with other runs of its notebook.
+    chapter: str = ""
+    # Its entries in book/data.md, which are labelled ``data-<entry>``.
+    data: list[str] = []
     # False lets a study start while the survival models are still being compiled.
     compiled_code: bool = True
     needs: list[str] = []
