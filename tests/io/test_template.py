@@ -7,7 +7,9 @@ import pytest
 import yaml
 
 import markercheck as mc
+from markercheck.compendium.notebooks import read_notebook, user_parameters
 from markercheck.io.template import parameter_template
+from markercheck.resources import ROOT
 
 
 def draft(table, folder, **options):
@@ -39,11 +41,12 @@ def test_the_draft_reads_the_table_and_quotes_no_cell(tmp_path):
     assert not re.search("simulated-|Person|serous", text)
 
 
-def test_every_suggested_option_is_one_that_read_cohort_takes(tmp_path):
+def test_every_suggested_option_is_one_that_the_notebook_takes(tmp_path):
     options = yaml.safe_load(
         "\n".join(re.findall(r"^# ([a-z_]+: .*)", draft(mc.simulate_table(60), tmp_path), re.M))
     )
-    assert {"strata", "split", "molecular_data"} <= set(options) <= set(mc.read_cohort.__kwdefaults__)
+    known = user_parameters(read_notebook(ROOT, "added-value"))
+    assert {"strata", "split", "molecular_data"} <= set(options) <= set(known)
 
 
 def test_odd_headings_stay_text(tmp_path):

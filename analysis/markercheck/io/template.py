@@ -30,6 +30,7 @@ _OPTIONS = """\
 # categorical: [stage]        # variables whose numbers are codes
 # reference: {stage: III}     # the level that the others are compared with
 # split: {age: 50}            # also use a numeric variable as two groups
+# labels: {died: death}       # the report's words for your headings
 # strata: centre              # each centre or study has its own baseline risk
 # molecular_data: markers.csv # markers in a second file, joined by id
 # sample_sheet: samples.txt   # links that file's SAMPLE_ID to PATIENT_ID
