@@ -32,7 +32,7 @@ sphinx:
     html_copy_source: false
     html_css_files: [results.css, book.css]
     html_domain_indices: false
-    html_js_files: [search.js]
+    html_js_files: [book.js, search.js]
     html_use_index: false
     html_show_copyright: false
     # Not _static, where Jupyter Book would load MathJax a second time.

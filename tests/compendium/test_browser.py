@@ -2,18 +2,24 @@
 
 import os
 import shutil
+from base64 import b64decode
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import numpy as np
 import pytest
 from bs4 import BeautifulSoup
+
+from markercheck.plots.style import DOTS_PER_INCH
 
 pytestmark = pytest.mark.skipif("MARKERCHECK_BOOK" not in os.environ, reason="needs a built book")
 
 BOOK = Path(os.environ.get("MARKERCHECK_BOOK", "no book")).resolve()
 PAGES = sorted(path for path in BOOK.rglob("*.html") if "_static" not in path.parts)
 REPORTS = [Path(path).resolve() for path in [os.environ.get("MARKERCHECK_REPORT")] if path]
-WIDTHS = {"desktop": 1280, "phone": 375}
+WIDTHS = {"desktop": 1280, "phone": 390}
+PAPER = 672  # A4, less its margins
+SMALLEST_TYPE = 9  # pixels, as shown
 
 # Whatever reaches past the window without being inside a box that scrolls.
 OVERFLOWING = """() => [...document.querySelectorAll('main :is(table,img,pre,.math,p)')].filter(element => {
@@ -23,9 +29,34 @@ OVERFLOWING = """() => [...document.querySelectorAll('main :is(table,img,pre,.ma
     const edge = (element.closest('article') || element.closest('main')).getBoundingClientRect().right;
     return element.checkVisibility() && box.getBoundingClientRect().right > Math.min(edge, innerWidth) + 1;
 }).map(element => element.outerHTML.slice(0, 150))"""
-SCROLLING = """() => [...document.querySelectorAll('main table')]
-    .filter(table => table.checkVisibility() && table.offsetWidth > table.parentElement.clientWidth + 1)
-    .map(table => table.innerText.slice(0, 100))"""
+# Cells whose text leaves the cell, or the box that holds the table.
+CLIPPED = """() => [...document.querySelectorAll('main :is(td, th)')].filter(cell => {
+    const box = cell.closest('table').parentElement.getBoundingClientRect();
+    const outside = cell.getBoundingClientRect().right > Math.min(box.right, innerWidth) + 1;
+    return cell.checkVisibility() && (outside || cell.scrollWidth > cell.clientWidth + 1);
+}).map(cell => cell.innerText)"""
+PICTURES = """() => [...document.querySelectorAll('main figure img')].filter(image => image.checkVisibility())
+    .map(image => [image.currentSrc, image.clientWidth,
+        Math.min(image.clientWidth / image.naturalWidth, image.clientHeight / image.naturalHeight)])"""
+# Matplotlib writes a label as a comment, then as outlines of 100 units that it scales to the type's size.
+LABELS = """([svg, width]) => {
+    const holder = document.body.appendChild(document.createElement('div'));
+    holder.innerHTML = svg;
+    const picture = holder.querySelector('svg');
+    picture.style = `width: ${width}px; height: auto; flex: none`;
+    const frame = picture.getBoundingClientRect();
+    const labels = [...picture.querySelectorAll('[id^=text_] g[transform*=scale]')].map(label => {
+        const box = label.getBoundingClientRect(), {a, b} = label.getScreenCTM();
+        const beyond = Math.max(frame.left - box.left, box.right - frame.right,
+            frame.top - box.top, box.bottom - frame.bottom);
+        return [label.previousSibling.previousSibling?.data, 100 * Math.hypot(a, b), box.width && beyond > 1];
+    });
+    holder.remove();
+    return labels;
+}"""
+COLOURS = """() => [...document.querySelectorAll('div.verdict p')].map(text => [
+    getComputedStyle(text).color, getComputedStyle(text.closest('div.verdict')).backgroundColor,
+].map(colour => colour.match(/[\\d.]+/g).slice(0, 3).map(Number)))"""
 
 
 @pytest.fixture(scope="module")
@@ -67,6 +98,24 @@ def address(path):
     return path.as_uri() if path in REPORTS else f"http://localhost/{path.relative_to(BOOK).as_posix()}"
 
 
+def unreadable(page):
+    """List the figures' labels that are too small as shown, or that run off their figure."""
+    found = []
+    for source, width, scale in page.evaluate(PICTURES):
+        if source.endswith(".svg"):
+            svg = (BOOK / unquote(urlsplit(source).path).lstrip("/")).read_text("utf-8")
+        elif source.startswith("data:image/svg"):
+            svg = b64decode(source.partition(",")[2]).decode()
+        else:
+            # A PNG does not say, so take the style's smallest type, of 8 points.
+            found += [source[:80]] * (scale * DOTS_PER_INCH * 8 / 72 < SMALLEST_TYPE)
+            continue
+        labels = page.evaluate(LABELS, [svg, width])
+        assert labels
+        found += [(source[:80], text, size) for text, size, cut in labels if cut or size < SMALLEST_TYPE]
+    return found
+
+
 @pytest.mark.parametrize("path", PAGES + REPORTS, ids=lambda path: path.stem)
 def test_page_fits_and_shows_its_maths_and_figures(page, path):
     page.goto(address(path))
@@ -75,9 +124,24 @@ def test_page_fits_and_shows_its_maths_and_figures(page, path):
     assert page.evaluate("[...document.images].filter(i => !i.naturalWidth || !i.alt).map(i => i.src)") == []
     assert page.evaluate(OVERFLOWING) == []
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    # On a phone a wide table scrolls inside its box. On a desktop it must fit.
-    assert page.viewport_size["width"] < 1000 or page.evaluate(SCROLLING) == []
     assert page.locator("details.code[open]").count() == 0
+    assert page.evaluate(CLIPPED) == []
+    assert unreadable(page) == []
+    if page.viewport_size["width"] == WIDTHS["desktop"]:
+        page.emulate_media(media="print")
+        page.set_viewport_size({"width": PAPER, "height": 800})
+        assert page.evaluate(CLIPPED) == []
+        assert unreadable(page) == []
+
+
+def test_a_verdict_can_be_read_when_the_browser_has_stored_a_dark_theme(page):
+    page.add_init_script("localStorage.mode = localStorage.theme = 'dark'")
+    page.goto(address(next(path for path in PAGES if 'class="verdict' in path.read_text("utf-8"))))
+    # The contrast ratio of WCAG 2, between each paragraph and its background.
+    colours = np.array(page.evaluate(COLOURS)) / 255
+    linear = np.where(colours <= 0.04045, colours / 12.92, ((colours + 0.055) / 1.055) ** 2.4)
+    luminance = linear @ [0.2126, 0.7152, 0.0722] + 0.05
+    assert min(luminance.max(axis=1) / luminance.min(axis=1)) >= 4.5
 
 
 def test_the_book_has_maths_to_show():

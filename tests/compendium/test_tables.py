@@ -40,3 +40,10 @@ def test_indexes_and_layered_headings_are_flattened():
     index = pd.MultiIndex.from_tuples([("a", 1)], names=["set", "size"])
     frame = pd.DataFrame([[0.5]], index=index, columns=pd.MultiIndex.from_tuples([("stage", "AUC")]))
     assert cells(tabulate(frame)) == [["set", "size", "stage AUC"], ["a", "1", "0.500"]]
+
+
+def test_cells_carry_their_heading_and_long_names_can_break():
+    frame = pd.DataFrame({'a "set"': ["LONG_<NAME>_UP"], "n": [378]})
+    page = BeautifulSoup(as_html(tabulate(frame)), "html.parser")
+    assert [cell["data-label"] for cell in page.select("td")] == ['a "set"', "n"]
+    assert list(page.td.strings) == ["LONG_<NAME>_", "UP"]

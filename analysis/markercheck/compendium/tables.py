@@ -10,6 +10,11 @@ import pandas as pd
 from .results import Table, jsonable
 from .text import number
 
+# Where a long name may go on to the next line, besides at its spaces.
+BREAK = re.compile(r"(?<=[_=/])(?=\w)")
+# The characters to a line that a column of each kind is given: with room to spare, and at least.
+LINE_LENGTHS = {"number": (0, 0), "short": (22, 8), "words": (16, 12), "long": (26, 18)}
+
 
 def tabulate(frame: pd.DataFrame | pd.Series, caption: str = "") -> Table:
     """Flatten a frame to headings and rows, keeping its index unless that only counts rows."""
@@ -38,21 +43,39 @@ def as_csv(table: Table) -> bytes:
 
 
 def as_html(table: Table, *, digits: int = 3, max_rows: int | None = None) -> str:
-    """Write an escaped HTML table, with numbers rounded and set to the right."""
-    rows = table.rows[:max_rows]
-    columns = [[row[position] for row in rows] for position in range(len(table.columns))]
-    kinds = [_kind(cells) for cells in columns]
-    whole = [all(cell.is_integer() for cell in cells if isinstance(cell, float)) for cells in columns]
+    """Write an escaped HTML table, with numbers rounded and set to the right.
 
-    def line(tag: str, cells: list[Any]) -> str:
-        shown = (escape(_show(cell, 0 if bare else digits)) for cell, bare in zip(cells, whole, strict=True))
-        return "".join(f'<{tag} class="{k}">{text}</{tag}>' for k, text in zip(kinds, shown, strict=True))
-
-    body = "".join(f"<tr>{line('td', row)}</tr>" for row in rows)
+    It says how much room it needs, so that the style sheet can tighten it or turn its rows into blocks.
+    """
+    headings, columns, roomy, least = [], [], 0.0, 0.0
+    for position, label in enumerate(table.columns):
+        cells = [row[position] for row in table.rows[:max_rows]]
+        whole = all(cell.is_integer() for cell in cells if isinstance(cell, float))
+        kind, texts = _kind(cells), [_show(cell, 0 if whole else digits) for cell in cells]
+        headings.append(f'<th class="{kind}">{_breakable(label)}</th>')
+        columns.append(
+            [f'<td class="{kind}" data-label="{escape(label)}">{_breakable(t)}</td>' for t in texts]
+        )
+        # The type sizes and paddings are those of results.css.
+        roomy += 0.86 * _width(label, texts, LINE_LENGTHS[kind][0]) + 1.1
+        least += 0.78 * _width(label, texts, LINE_LENGTHS[kind][1]) + 0.5
+    body = "".join(f"<tr>{''.join(row)}</tr>" for row in zip(*columns, strict=True))
     return (
-        '<div class="scroll tex2jax_ignore mathjax_ignore" tabindex="0"><table class="result">'
-        f"<thead><tr>{line('th', table.columns)}</tr></thead><tbody>{body}</tbody></table></div>"
+        f'<div class="roomy tex2jax_ignore mathjax_ignore" style="--roomy: {roomy:.1f}rem">'
+        f'<div class="least" style="--least: {least:.1f}rem"><table class="result">'
+        f"<thead><tr>{''.join(headings)}</tr></thead><tbody>{body}</tbody></table></div></div>"
     )
+
+
+def _breakable(text: str) -> str:
+    return "<wbr>".join(map(escape, BREAK.split(text)))
+
+
+def _width(label: str, texts: list[str], line: int) -> float:
+    """Estimate a column's width in ems of a broad typeface: its longest word, or `line` characters."""
+    words = BREAK.sub(" ", " ".join([label, *texts])).split()
+    pieces = [*words, *(text[:line] for text in texts)]
+    return max((0.64 * len(piece) + 0.1 * sum(map(str.isupper, piece)) for piece in pieces), default=0)
 
 
 def _kind(cells: list[Any]) -> str:

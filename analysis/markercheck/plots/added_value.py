@@ -1,9 +1,11 @@
 """Figures about added value: the shuffle test, and the size of the gain."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
+from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import MaxNLocator
 
 from ..cohort import Cohort
@@ -11,8 +13,22 @@ from ..shuffle.added_value import BLOCKS, ComparedModel, ModelComparison
 from ..shuffle.schemes import shuffled
 from ..shuffle.test import ShuffleTest
 from ..survival.horizon import PredictionCheck
-from .cox import comparable_hazard_ratios, shorten
-from .style import BLUE, GREEN, GREY, INK, MODEL_COLOURS, PINK, by_width, new_figure, new_panels, styled
+from .cox import comparable_hazard_ratios
+from .style import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    LINE_HEIGHT,
+    MODEL_COLOURS,
+    PINK,
+    by_width,
+    new_figure,
+    new_panels,
+    new_rows,
+    styled,
+    wrap,
+)
 
 MAX_FEATURES = 14
 STATISTICS = {
@@ -40,10 +56,8 @@ def shuffle_diagram(*, n_patients: int = 10, rng: int = 0) -> Figure:
         "c  Markers only,\n    each by itself": shuffled(cohort, "molecular", "columns", rng=rng),
         "d  Markers only,\n    rows kept whole": shuffled(cohort, "molecular", "rows", rng=rng),
     }
-    figure = new_figure(1.2 + 0.23 * n_patients)
-    for axes, (title, version) in zip(
-        figure.subplots(1, 4, gridspec_kw={"wspace": 0.08}), panels.items(), strict=True
-    ):
+    figure, grid = new_panels(4, 1.2 + 0.23 * n_patients, across=by_width(4, 2))
+    for axes, (title, version) in zip(grid, panels.items(), strict=True):
         cells = np.column_stack([version.time, version.data])
         labels = {"annot": True, "annot_kws": {"size": 8}, "xticklabels": ["outcome", *table]}
         heatmap(cells, cmap="viridis", cbar=False, ax=axes, **labels)
@@ -72,7 +86,7 @@ def _histogram(axes: Axes, test: ShuffleTest) -> None:
     label = ("p < 0.0001" if p < 0.0001 else f"p = {p:.{digits}f}") + " *" * (test.valid and p <= 0.05)
     axes.text(0.5, 0.99, label, transform=axes.transAxes, ha="center", va="top", weight="bold")
     axes.set(ylim=(0, 1.3 * counts.max()), xlim=(edges[0] - 2 * width, edges[-1] + 2 * width))
-    axes.set_xlabel(STATISTICS.get(test.statistic_name, shorten(test.statistic_name)))
+    axes.set_xlabel(wrap(STATISTICS.get(test.statistic_name, test.statistic_name), 40))
     axes.xaxis.set_major_locator(MaxNLocator(3))
     axes.yaxis.set_major_locator(MaxNLocator(3, integer=True))
 
@@ -89,13 +103,10 @@ def null_histogram(tests: ShuffleTest | dict[str, ShuffleTest]) -> Figure:
     Pass a dictionary for several tests side by side. A test that is not valid never gets a star.
     """
     named = tests if isinstance(tests, dict) else {"": tests}
-    figure = new_figure(2.5)
-    for axes, (title, test) in zip(
-        figure.subplots(1, len(named), squeeze=False)[0], named.items(), strict=True
-    ):
+    figure, panels = new_panels(len(named), by_width(2.5, 2.1), ylabel="Shuffles")
+    for axes, (title, test) in zip(panels, named.items(), strict=True):
         _histogram(axes, test)
         axes.set_title(title if test.valid else f"{title}\nPaper's recipe: not valid".strip())
-    figure.axes[0].set_ylabel("Shuffles")
     return figure
 
 
@@ -117,24 +128,40 @@ def _bars(axes: Axes, models: dict[str, ComparedModel], highest: float) -> None:
     axes.set(xlim=(-0.6, 2.6), ylim=(lowest, 0.5 + 1.2 * (highest - 0.5)), ylabel="Apparent c-index")
 
 
-def _features(model: ComparedModel) -> list[tuple[str, str]]:
+def _features(model: ComparedModel) -> tuple[str, str]:
+    """Write what a model kept as two columns of text, with each hazard ratio on its name's last line."""
     ratios = comparable_hazard_ratios(model.fit)["hazard_ratio"]
-    lines = [(shorten(n, 26), "–" if n in model.fit.diverged else f"{r:.2f}") for n, r in ratios.items()]
-    if len(lines) > MAX_FEATURES:
+    width = by_width(26, 40)
+    rows = [(wrap(n, width), "–" if n in model.fit.diverged else f"{r:.2f}") for n, r in ratios.items()]
+    if len(rows) > MAX_FEATURES:
         half = MAX_FEATURES // 2
-        lines[half : 1 - half] = [(f"… {len(lines) - MAX_FEATURES + 1} more …", "")]
-    return lines or [("nothing selected", "")]
+        rows[half : 1 - half] = [(f"… {len(rows) - MAX_FEATURES + 1} more …", "")]
+    names = "\n".join(name for name, _ in rows) or "nothing selected"
+    return names, "\n".join("\n" * name.count("\n") + ratio for name, ratio in rows)
+
+
+def _list_features(figure: SubFigure, features: dict[str, tuple[str, str]], heights: list[float]) -> None:
+    grid = figure.subplots(*by_width((1, 3), (3, 1)), height_ratios=heights, gridspec_kw={"wspace": 0.1})
+    for axes, block in zip(grid, BLOCKS, strict=True):
+        axes.set_axis_off()
+        axes.set_title(f"{block.capitalize()}: kept, hazard ratio", fontsize=8.5)
+        for x, side, text in zip((0, 1), ("left", "right"), features[block], strict=True):
+            axes.text(x, 1, text, ha=side, va="top", size=8, linespacing=1.3, in_layout=False)
 
 
 @styled
 def model_comparison(study: ModelComparison) -> Figure:
     """Draw panels d to k of Verleyen's Figure 1, with selection done once in a row of its own."""
     plain, lasso = study.models["none"], study.models["lasso"]
-    features = {block: _features(model) for block, model in lasso.items()}
-    heights = (6.0, 0.45 + 0.145 * max(map(len, features.values()), default=1))
+    features = {block: _features(lasso[block]) if block in lasso else ("not fitted", "") for block in BLOCKS}
+    lengths = [LINE_HEIGHT * (names.count("\n") + 1) for names, _ in features.values()]
+    lengths = by_width([max(lengths)], lengths)
+    heights = (by_width(6.0, 11.0), sum(lengths) + 0.4 * len(lengths))
     figure = new_figure(sum(heights))
     charts, lists = figure.subfigures(2, 1, height_ratios=heights, squeeze=False).flat
-    grid = charts.subplots(3, 4, height_ratios=(3, 3, 2))
+    # On a phone each row of four takes two lines.
+    rows = by_width((3, 3, 2), (3, 3, 3, 3, 2, 2))
+    grid = charts.subplots(len(rows), by_width(4, 2), height_ratios=rows).reshape(3, 4)
     highest = max(0.55, *(model.fit.concordance for model in study.all_models))
     for row, models, letters, title in ((0, plain, "defg", "All variables"), (1, lasso, "hijk", "LASSO")):
         _bars(grid[row, 0], models, highest)
@@ -142,40 +169,28 @@ def model_comparison(study: ModelComparison) -> Figure:
         for axes, block, letter in zip(grid[row, 1:], BLOCKS, letters[1:], strict=True):
             axes.set_title(f"{letter}  {block.capitalize()}")
             _histogram(axes, models[block].test) if block in models else _note(axes, "Not fitted")
-    _note(grid[2, 0], "Paper's recipe:\nselected once,\nthen shuffled.\nNot a valid test.", 0.9)
-    for once, listing, block in zip(
-        grid[2, 1:], lists.subplots(1, 3, gridspec_kw={"wspace": 0.1}), BLOCKS, strict=True
-    ):
-        listing.set_axis_off()
+    _note(grid[2, 0], "As published:\nselected once,\nthen shuffled.\nNot a valid test.", 0.9)
+    for once, block in zip(grid[2, 1:], BLOCKS, strict=True):
         if block not in lasso or not lasso[block].chosen:
             once.set_axis_off()
         else:
             _histogram(once, lasso[block].paper_test)
-        if block in lasso:
-            listing.set_title(f"{block.capitalize()}: kept, hazard ratio", fontsize=8.5)
-            for x, side, texts in zip(
-                (0, 1), ("left", "right"), zip(*features[block], strict=True), strict=True
-            ):
-                listing.text(
-                    x, 1, "\n".join(texts), ha=side, va="top", size=8, linespacing=1.3, in_layout=False
-                )
-    for axes in grid[:, 1]:
+            once.set_title(block.capitalize(), weight="normal")
+    for axes in grid[:, 1 : by_width(2, 3)].flat:
         axes.set_ylabel("Shuffles")
+    _list_features(lists, features, lengths)
     return figure
 
 
 @styled
 def cross_validated_tests(study: ModelComparison) -> Figure:
     """Draw Verleyen's Figure S2: the shuffle test on the corrected c-index, for every model."""
-    figure = new_figure(4.2)
-    for row, (selection, title) in zip(
-        figure.subplots(2, 3), (("none", "all variables"), ("lasso", "LASSO")), strict=True
-    ):
-        for axes, block in zip(row, BLOCKS, strict=True):
-            model = study.models[selection].get(block)
-            _histogram(axes, model.cv_test) if model else _note(axes, "Not fitted")
-            axes.set_title(f"{block.capitalize()}, {title}")
-        row[0].set_ylabel("Shuffles")
+    figure, panels = new_panels(6, by_width(2.1, 1.7), across=by_width(3, 1), ylabel="Shuffles")
+    titles = {"none": "all variables", "lasso": "LASSO"}
+    for axes, (selection, block) in zip(panels, product(titles, BLOCKS), strict=True):
+        model = study.models[selection].get(block)
+        _histogram(axes, model.cv_test) if model else _note(axes, "Not fitted")
+        axes.set_title(f"{block.capitalize()}, {titles[selection]}")
     return figure
 
 
@@ -216,8 +231,7 @@ def external_gains(table: pd.DataFrame, *, max_rows: int = 40) -> Figure:
     in use, and a star significance after correction.
     """
     shown = table.dropna(subset="gain").nlargest(max_rows, "gain")
-    figure = new_figure(1 + 0.22 * len(shown))
-    axes = figure.subplots()
+    figure, [axes] = new_rows(shown.index)
     for position, row in enumerate(shown.itertuples()):
         colour = GREY if row.overlap or not row.selected else BLUE
         axes.hlines(position, row.lower, row.upper, color=colour)
@@ -226,6 +240,5 @@ def external_gains(table: pd.DataFrame, *, max_rows: int = 40) -> Figure:
         if row.p_holm <= 0.05 and not row.overlap:
             axes.annotate(" *", (row.upper, position), va="center", weight="bold")
     axes.axvline(0, color=GREY, linewidth=0.8, zorder=0)
-    axes.set_yticks(range(len(shown)), [shorten(name, 40) for name in shown.index])
-    axes.set(ylim=(max(len(shown), 1) - 0.4, -0.6), xlabel="Gain in c-index over the frozen clinical model")
+    axes.set(xlabel="Gain in c-index over the frozen clinical model")
     return figure

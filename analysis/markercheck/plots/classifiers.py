@@ -9,15 +9,17 @@ from sklearn.metrics import roc_curve
 from ..expression.projection import COMPONENTS, Projection
 from ..expression.validation import Validation
 from ..shuffle.engine import ShuffleTest
-from .style import BLUE, GREY, INK, ORANGE, PALE, RED, SKY, new_figure, styled
+from .style import BLUE, GREY, INK, ORANGE, PALE, RED, SKY, by_width, new_figure, new_panels, styled, wrap
 
 
 @styled
 def projection(result: Projection) -> Figure:
     """Draw a column of panels for each independent class, over the pilot's samples and class means."""
     groups = list(result.independent.groupby("class"))
-    figure = new_figure(5.2)
-    grid = figure.subplots(2, len(groups), sharex=True, sharey="row", squeeze=False)
+    figure = new_figure(by_width(5.2, 1.5 + 2.1 * len(groups)))
+    # On a phone each class has a row instead.
+    grid = figure.subplots(*by_width((2, len(groups)), (len(groups), 2)), sharex=True, squeeze=False)
+    grid = by_width(grid, grid.T)
     means = result.pilot.groupby("class")[COMPONENTS].mean()
     small, large = {"ls": "", "mew": 0.9}, {"ls": "", "ms": 9, "mec": INK}
     for (name, new), column in zip(groups, grid.T, strict=True):
@@ -32,24 +34,28 @@ def projection(result: Projection) -> Figure:
             for (other, mean), shape in zip(means.iterrows(), "osDpXhP*", strict=False):
                 axes.plot(mean["PC1"], mean[y], shape, c=SKY, label=f"Pilot mean: {other}", **large)
             axes.plot(new["PC1"].mean(), new[y].mean(), "^", c=ORANGE, label="Independent mean", **large)
-        column[0].set_title(f"{result.label}: {name}\n{len(new)} independent samples")
+        heading = wrap(f"{result.label}: {name}", by_width(72 // len(groups), 34))
+        column[0].set_title(f"{heading}\n{len(new)} independent samples")
     titles = [
         f"{name} ({share:.0%} of variance)" for name, share in zip(COMPONENTS, result.explained, strict=True)
     ]
-    for axes in grid[1]:
-        axes.set_xlabel(titles[0])
-    for axes, title in zip(grid[:, 0], titles[1:], strict=True):
-        axes.set_ylabel(title)
+    for row, title in zip(grid, titles[1:], strict=True):
+        for axes in row:
+            axes.sharey(row[0])
+        for axes in by_width(row[:1], row):
+            axes.set_ylabel(title)
+    for axes in by_width(grid[-1], grid[:, -1]):
+        axes.set_xlabel(wrap(titles[0], by_width(30, 14)))
     key = {line.get_label(): line for axes in grid[0] for line in axes.lines}
-    figure.legend(key.values(), key, loc="outside lower center", ncols=3)
+    labels = [wrap(label, by_width(32, 20)) for label in key]
+    figure.legend(key.values(), labels, loc="outside lower center", ncols=by_width(3, 2))
     return figure
 
 
 @styled
 def pilot_and_independent(check: Validation) -> Figure:
     """Set the pilot's leave-one-out estimate beside the independent result, with their ROC curves."""
-    figure = new_figure(3.5)
-    left, right = figure.subplots(1, 2, width_ratios=[1.25, 1])
+    figure, (left, right) = new_panels(2, 3.5)
     measures = ["AUC", "accuracy", "sensitivity", "specificity"]
     series = [
         (check.leave_one_out, "Pilot, leave-one-out", BLUE, "o", "--", -0.16),
@@ -74,7 +80,7 @@ def pilot_and_independent(check: Validation) -> Figure:
     left.set(xlim=(0, 1), ylim=(3.5, -0.5), xlabel="Estimate and 95% interval", title="Performance")
     right.plot([0, 1], [0, 1], color=PALE, zorder=0)
     right.set(xlim=(0, 1), ylim=(0, 1), xlabel="1 − specificity", ylabel="Sensitivity", title="ROC curves")
-    figure.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    figure.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=by_width(3, 1))
     right.legend(loc="lower right")
     return figure
 
@@ -83,8 +89,7 @@ def pilot_and_independent(check: Validation) -> Figure:
 def gamma_profile(check: Validation) -> Figure:
     """Show the pilot's leave-one-out error, and the AUC in both cohorts, as gamma varies."""
     profile = check.gamma_profile
-    figure = new_figure(2.8)
-    left, right = figure.subplots(1, 2, sharex=True)
+    figure, (left, right) = new_panels(2, 2.8)
     powers = np.log10(profile.index)
     left.plot(powers, profile["pilot_error"], "o--", color=BLUE, label="Pilot, leave-one-out")
     right.plot(powers, profile["pilot_auc"], "o--", color=BLUE)
@@ -96,7 +101,7 @@ def gamma_profile(check: Validation) -> Figure:
         axes.set_xticks(powers[1::2], [f"{gamma:g}" for gamma in profile.index[1::2]])
         axes.set_xlabel("Gamma (larger fits the pilot more closely)")
     used.set_label("Gamma used")
-    figure.legend(loc="outside lower center", ncols=3)
+    figure.legend(loc="outside lower center", ncols=by_width(3, 1))
     return figure
 
 
@@ -110,15 +115,14 @@ def permuted_labels(test: ShuffleTest) -> Figure:
     axes.axvline(test.statistic, color=RED, linewidth=2, label=f"Real labels: {test.statistic:.2f}")
     axes.set(xlim=(0, 1), xlabel="AUC in the independent cohort", ylabel="Shuffles")
     axes.locator_params("y", integer=True)
-    figure.legend(loc="outside upper center", ncols=2)
+    figure.legend(loc="outside upper center", ncols=by_width(2, 1))
     return figure
 
 
 @styled
 def optimism(estimates: pd.DataFrame) -> Figure:
     """Draw the result of `optimism_by_size`: means, with bands over the central 80% of pilots."""
-    figure = new_figure(3.5)
-    panels = figure.subplots(1, 2, sharey=True)
+    figure, panels = new_panels(2, by_width(3.5, 3), ylabel="Balanced accuracy", sharey=True)
     lines = {
         "outside": ("Genes chosen outside the folds", ORANGE, "^:"),
         "inside": ("Genes chosen inside the folds", BLUE, "o--"),
@@ -134,9 +138,9 @@ def optimism(estimates: pd.DataFrame) -> Figure:
             axes.plot(means, marks, color=colour, label=name)
         axes.axhline(0.5, color=GREY, linewidth=0.8, zorder=0)
         axes.set(title=f"{labels.capitalize()} labels", xlabel="Patients in the pilot", xticks=means.index)
-    panels[0].set(ylabel="Balanced accuracy", ylim=(0, 1.04))
+    panels[0].set_ylim(0, 1.04)
     panels[0].yaxis.set_major_formatter(PercentFormatter(1))
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=by_width(3, 1))
     return figure
 
 
@@ -147,10 +151,10 @@ def cross_study(results: pd.DataFrame) -> Figure:
 
     def label(row: pd.Series) -> str:
         auc = f"({row.auc:.2f})" if row.name[0] == row.name[1] else f"{row.auc:.2f}"
-        return f"{auc}\n{row.lower:.2f} to {row.upper:.2f}"
+        return "\n".join([auc, wrap(f"{row.lower:.2f} to {row.upper:.2f}", by_width(12, 7))])
 
     aucs = results["auc"].unstack()
-    figure = new_figure(1.2 + 0.62 * len(aucs))
+    figure = new_figure(by_width(1.2, 2.2) + 0.62 * len(aucs))
     axes = heatmap(
         aucs,
         annot=results.apply(label, axis=1).unstack(),
@@ -161,9 +165,10 @@ def cross_study(results: pd.DataFrame) -> Figure:
         vmax=1,
         linewidths=2,
         xticklabels=[f"{name}\nn = {results['patients'][name, name]:.0f}" for name in aucs],
-        cbar_kws={"label": "AUC (0.5 is chance)"},
+        cbar_kws={"label": "AUC (0.5 is chance)", "location": by_width("right", "top")},
         ax=figure.subplots(),
     )
     axes.set(xlabel="Tested on", ylabel="Trained on")
-    axes.tick_params(rotation=0)
+    axes.tick_params("x", rotation=by_width(0, 90))
+    axes.tick_params("y", rotation=0)
     return figure

@@ -13,20 +13,23 @@ from ..survival import curves
 from ..survival.cox import CoxFit
 from ..survival.lasso import LassoFit
 from ..survival.schoenfeld import SchoenfeldTest
-from .style import BLUE, GREY, INK, MODEL_COLOURS, PALETTE, RED, new_figure, styled
+from .style import (
+    BLUE,
+    GREY,
+    INK,
+    MODEL_COLOURS,
+    PALETTE,
+    RED,
+    by_width,
+    new_figure,
+    new_panels,
+    new_rows,
+    styled,
+    wrap,
+)
 
 MAX_POINTS = 600
 LINE_STYLES = ("-", "--", "-.", ":")
-
-
-def shorten(name: object, limit: int = 34) -> str:
-    """Cut a long name in the middle, since names often differ only at the end."""
-    text = " ".join(str(name).split())
-    if len(text) <= limit:
-        return text
-    # A level's name is kept whole where the variable's can give way.
-    tail = min(len(text) - text.index("="), limit - 8) if "=" in text else (limit - 1) // 2
-    return f"{text[: limit - 1 - tail]}…{text[-tail:]}"
 
 
 def comparable_hazard_ratios(fit: CoxFit) -> pd.DataFrame:
@@ -60,9 +63,9 @@ def _log_x(axes: Axes) -> None:
     axes.set_xscale("log")
     low, high = axes.get_xlim()
     if high / low < 4:
-        axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        axes.xaxis.set_major_locator(MaxNLocator(by_width(5, 4), steps=[1, 2, 5, 10]))
     else:
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < 300 else (1,)))
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < by_width(300, 100) else (1,)))
     axes.xaxis.set_major_formatter("{x:g}")
     axes.xaxis.set_minor_formatter(NullFormatter())
 
@@ -76,8 +79,7 @@ def hazard_ratios(fit: CoxFit, *, max_rows: int = 35) -> Figure:
     """Draw hazard ratios and 95% intervals, keeping the `max_rows` with the smallest p-values."""
     table = comparable_hazard_ratios(fit).drop(list(fit.diverged), errors="ignore")
     shown = table[table["p"].rank(method="first") <= max_rows]
-    figure = new_figure(1.1 + 0.21 * len(shown))
-    axes = figure.subplots()
+    figure, [axes] = new_rows(shown.index, margin=by_width(1.1, 1.4))
     for block, marker in (("clinical", "s"), ("molecular", "o")):
         rows = np.flatnonzero(shown["block"] == block)
         part, colour = shown.iloc[rows], MODEL_COLOURS[block]
@@ -88,11 +90,9 @@ def hazard_ratios(fit: CoxFit, *, max_rows: int = 35) -> Figure:
         max(np.min([0.8, *shown["lower"]]) / 1.1, 0.01), min(np.max([1.25, *shown["upper"]]) * 1.1, 100)
     )
     _log_x(axes)
-    axes.set_yticks(range(len(shown)), map(shorten, shown.index))
-    axes.set_ylim(max(len(shown), 1) - 0.4, -0.6)
     axes.set_xlabel("Hazard ratio, per standard deviation or against the reference level")
     if len(shown) < len(table):
-        axes.set_title(f"The {len(shown)} of {len(table):,} columns with the smallest p-values")
+        axes.set_title(f"The {len(shown)} of {len(table):,} columns with the smallest p-values", wrap=True)
     figure.legend(loc="outside upper right", ncols=2)
     return figure
 
@@ -101,9 +101,10 @@ def hazard_ratios(fit: CoxFit, *, max_rows: int = 35) -> Figure:
 def lasso_profile(selections: LassoFit | dict[str, LassoFit]) -> Figure:
     """Draw the cross-validated likelihood and the size of the model against the penalty."""
     named = selections if isinstance(selections, dict) else {"": selections}
-    figure = new_figure(3.6)
-    grid = figure.subplots(2, len(named), sharex="col", squeeze=False, height_ratios=(2, 1))
-    for (upper, lower), (name, chosen) in zip(grid.T, named.items(), strict=True):
+    figure = new_figure(by_width(3.6, 3.4 * len(named)))
+    places = figure.add_gridspec(*by_width((1, len(named)), (len(named), 1)))
+    for number, (name, chosen) in enumerate(named.items()):
+        upper, lower = places[number].subgridspec(2, 1, height_ratios=(2, 1)).subplots(sharex=True)
         profile = chosen.profile.sort_values("penalty")
         colour = MODEL_COLOURS.get(name, BLUE)
         upper.plot(
@@ -118,8 +119,9 @@ def lasso_profile(selections: LassoFit | dict[str, LassoFit]) -> Figure:
         lower.set_xlabel("Penalty (log scale)")
         lower.yaxis.set_major_locator(MaxNLocator(3, integer=True))
         _log_x(lower)
-    grid[0, 0].set_ylabel("Cross-validated log\nlikelihood, from its best")
-    grid[1, 0].set_ylabel("Columns\nkept")
+        if places[number].is_first_col():
+            upper.set_ylabel("Cross-validated log\nlikelihood, from its best")
+            lower.set_ylabel("Columns\nkept")
     return figure
 
 
@@ -127,16 +129,13 @@ def lasso_profile(selections: LassoFit | dict[str, LassoFit]) -> Figure:
 def selection_frequency(frequency: pd.Series, *, max_rows: int = 20) -> Figure:
     """Draw how often the most popular columns were selected across training sets."""
     shown = 100 * frequency.nlargest(max_rows)
-    figure = new_figure(0.9 + 0.21 * len(shown))
-    axes = figure.subplots()
+    figure, [axes] = new_rows(shown.index)
     bars = axes.barh(range(len(shown)), shown, color=MODEL_COLOURS["molecular"])
     axes.bar_label(bars, fmt="{:.0f}%", padding=3, fontsize=8.5)
-    axes.set_yticks(range(len(shown)), map(shorten, shown.index))
-    axes.set(
-        xlim=(0, 108), ylim=(len(shown) - 0.4, -0.6), xlabel="Training sets in which it was selected (%)"
-    )
+    axes.set(xlim=(0, by_width(108, 125)), xlabel="Training sets in which it was selected (%)")
+    axes.set_xticks(range(0, 101, 25))
     if len(shown) < len(frequency):
-        axes.set_title(f"The {len(shown)} most often selected of {len(frequency):,}")
+        axes.set_title(f"The {len(shown)} most often selected of {len(frequency):,}", wrap=True)
     return figure
 
 
@@ -155,12 +154,9 @@ def schoenfeld_residuals(test: SchoenfeldTest, *, max_panels: int = 6) -> Figure
             0.5, 0.5, "Every variable is a spline, so there is no single column to draw.", ha="center"
         )
         return figure
-    n_columns = min(len(shown), 3)
-    n_rows = -(-len(shown) // n_columns)
-    figure = new_figure(0.5 + 1.8 * n_rows)
+    figure, panels = new_panels(len(shown), by_width(2.2, 1.9), across=by_width(3, 1))
     order = np.argsort(test.transformed_time, kind="stable")
-    for panel, (name, p) in enumerate(shown.items(), start=1):
-        axes = figure.add_subplot(n_rows, n_columns, panel)
+    for axes, (name, p) in zip(panels, shown.items(), strict=True):
         rows = order[test.residuals[name].notna().to_numpy()[order]]
         clock, residual = test.transformed_time[rows], test.residuals[name].to_numpy()[rows]
         dots = _thinned(len(rows))
@@ -173,7 +169,7 @@ def schoenfeld_residuals(test: SchoenfeldTest, *, max_panels: int = 6) -> Figure
         # Spaced along the axis, since events crowd at its start and their labels would collide.
         ticks = np.unique(np.searchsorted(clock, clock[0] + np.ptp(clock) * np.array([0.1, 0.5, 0.9])))
         axes.set_xticks(clock[ticks], [f"{float(f'{t:.2g}'):g}" for t in test.residuals.index[rows[ticks]]])
-        axes.set_title(f"{shorten(name, 24)}\np = {p:.2g}", fontsize=9)
+        axes.set_title(f"{wrap(name, by_width(22, 32))}\np = {p:.2g}", fontsize=9)
     figure.supxlabel(f"Time of event ({cohort.time_unit}), spaced by the Kaplan-Meier curve", size=9.5)
     figure.supylabel("Log hazard ratio", size=9.5)
     return figure
@@ -195,9 +191,8 @@ def kaplan_meier(cohort: Cohort, by: str | dict[str, ArrayLike]) -> Figure:
     `by` is one of the cohort's variables, or titles with a value for each patient: a row for each.
     """
     groupings = {name: cohort.data[name] for name in cohort.resolve(by)} if isinstance(by, str) else by
-    figure = new_figure(0.4 + 1.9 * len(groupings))
-    grid = figure.subplots(len(groupings), 2, squeeze=False, sharex="col")
-    for (left, right), (title, values) in zip(grid, groupings.items(), strict=True):
+    figure, panels = new_panels(2 * len(groupings), by_width(2.1, 2.8), across=by_width(2, 1))
+    for left, right, (title, values) in zip(panels[::2], panels[1::2], groupings.items(), strict=True):
         groups = _groups(pd.Series(values).reset_index(drop=True))
         for number, (level, members) in enumerate(groups.groupby(groups, observed=True)):
             rows = members.index.to_numpy()
@@ -205,22 +200,20 @@ def kaplan_meier(cohort: Cohort, by: str | dict[str, ArrayLike]) -> Figure:
             curve = curve.iloc[_thinned(len(curve))]
             line = {"color": PALETTE[number], "linestyle": LINE_STYLES[number % 4], "where": "post"}
             level = f"{level:g}" if isinstance(level, float) else level
-            label = f"{shorten(level, 18)} ({cohort.event[rows].sum():,}/{len(rows):,})"
+            label = f"{wrap(level, 18)} ({cohort.event[rows].sum():,}/{len(rows):,})"
             left.step([0, *curve.index], [100, *100 * curve["survival"]], label=label, **line)
             band = 100 * curve[["lower", "upper"]].to_numpy().T
             left.fill_between(curve.index, *band, step="post", color=PALETTE[number], alpha=0.12, linewidth=0)
             inside = curve["survival"][curve["survival"].between(0, 1, "neither") & (curve.index > 0)]
             right.step(inside.index, np.log(-np.log(inside)), **line)
-        left.set(title=shorten(title), ylabel="Event-free (%)", ylim=(0, 102), xlim=(0, cohort.time.max()))
+        left.set(title=wrap(title, 30), ylabel="Event-free (%)", ylim=(0, 102), xlim=(0, cohort.time.max()))
         right.set_ylabel("log(−log survival)")
+        loc, anchor = by_width(("center left", (1, 0.5)), ("upper center", (0.5, -0.35)))
         right.legend(
-            *left.get_legend_handles_labels(),
-            title="Events/patients",
-            loc="center left",
-            bbox_to_anchor=(1, 0.5),
+            *left.get_legend_handles_labels(), title="Events/patients", loc=loc, bbox_to_anchor=anchor
         )
-    right.set_xlim(np.quantile(cohort.time[cohort.time > 0], 0.01) / 1.5, cohort.time.max())
-    _log_x(right)
-    left.set_xlabel(f"Time ({cohort.time_unit})")
-    right.set_xlabel(f"Time ({cohort.time_unit}, log scale)")
+        right.set_xlim(np.quantile(cohort.time[cohort.time > 0], 0.01) / 1.5, cohort.time.max())
+        _log_x(right)
+        left.set_xlabel(f"Time ({cohort.time_unit})")
+        right.set_xlabel(f"Time ({cohort.time_unit}, log scale)")
     return figure

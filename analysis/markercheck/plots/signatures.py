@@ -1,14 +1,13 @@
 """Figures of published gene sets, and of what random ones achieve."""
 
 from collections.abc import Mapping
-from textwrap import shorten
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
-from .style import BLUE, GREY, INK, PALE, RED, new_figure, styled
+from .style import BLUE, GREY, INK, PALE, RED, by_width, new_figure, new_rows, styled, wrap
 
 MOST_SETS = 30
 
@@ -20,8 +19,7 @@ def gene_sets_against_random(tables: Mapping[str, pd.DataFrame]) -> Figure:
     Sets are in order of the first panel's AUC; at most 30 are drawn.
     """
     order = next(iter(tables.values()))["auc"].dropna().sort_values(ascending=False).index[:MOST_SETS]
-    figure = new_figure(1.4 + 0.27 * len(order))
-    panels = figure.subplots(1, len(tables), sharey=True, squeeze=False)[0]
+    figure, panels = new_rows(order, len(tables), pitch=0.27, margin=1.4)
     rows = np.arange(len(order))
     for axes, (title, whole) in zip(panels, tables.items(), strict=True):
         table = whole.loc[order]
@@ -30,12 +28,12 @@ def gene_sets_against_random(tables: Mapping[str, pd.DataFrame]) -> Figure:
         axes.plot(table["random_auc"], rows, "|", color=GREY, markersize=9, label="Their median")
         axes.plot(table["auc"], rows, "s", color=RED, label="The named set", clip_on=False)
         axes.axvline(0.5, color=GREY, linewidth=0.8, linestyle=":")
-        axes.set(title=title, xlim=(0, 1), xlabel="AUC in the independent cohort")
-    panels[0].set_yticks(
-        rows, [str(name) if len(str(name)) <= 48 else f"{str(name)[:47]}…" for name in order]
-    )
-    panels[0].set_ylim(len(order) - 0.4, -0.6)
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+        axes.set(
+            title=wrap(title, by_width(54 // len(tables), 20)),
+            xlim=(0, 1),
+            xlabel="AUC in the independent cohort",
+        )
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=by_width(3, 1))
     return figure
 
 
@@ -46,8 +44,7 @@ def table_2(
     majority_rates: Mapping[str, tuple[float, float]],
 ) -> Figure:
     """Draw published accuracies (sets x tasks) beside ours, with the published and our majority rates."""
-    figure = new_figure(1.5 + 0.27 * len(published))
-    panels = figure.subplots(1, len(tables), sharey=True)
+    figure, panels = new_rows(published.index, len(tables), pitch=0.27, margin=1.5)
     rows = np.arange(len(published))
     for axes, (task, whole) in zip(panels, tables.items(), strict=True):
         ours = whole.reindex(published.index)
@@ -61,11 +58,9 @@ def table_2(
         axes.axvline(majority_rates[task][1], color=RED, ls="--", lw=0.9, zorder=1, label="Its majority rate")
         axes.set(title=task, xlim=(0, 1.02), xlabel="Independent accuracy")
         axes.xaxis.set_major_formatter(PercentFormatter(1))
-    panels[0].set_yticks(rows, [shorten(name, 52, placeholder="…") for name in published.index])
-    for text, listed in zip(panels[0].get_yticklabels(), published.index.isin(whole.index), strict=True):
-        text.set(color=INK if listed else GREY, style="normal" if listed else "italic")
-    panels[0].set_ylim(len(rows) - 0.4, -0.6)
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
+        for text, listed in zip(axes.get_yticklabels(), published.index.isin(whole.index), strict=False):
+            text.set(color=INK if listed else GREY, style="normal" if listed else "italic")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=by_width(2, 1))
     return figure
 
 
@@ -79,5 +74,5 @@ def best_of_many(rounds: pd.DataFrame) -> Figure:
     axes.stairs(one, edges, fill=True, color=BLUE, alpha=0.45, label="One set, named in advance")
     axes.stairs(best, edges, color=RED, linewidth=1.8, label="The best set, picked on the test cohort")
     axes.set(xlim=(0, 1), xlabel="AUC against shuffled labels (the truth is 0.5)", ylabel="Rounds")
-    figure.legend(loc="outside upper center", ncols=2)
+    figure.legend(loc="outside upper center", ncols=by_width(2, 1))
     return figure

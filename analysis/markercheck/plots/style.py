@@ -67,9 +67,9 @@ def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
     def draw_in_style(*args: Arguments.args, **kwargs: Arguments.kwargs) -> Figure:
         with mpl.rc_context(RC):
             figure = draw(*args, **kwargs)
-        # Matplotlib breaks these at the figure's edge, but would then read a$b$ as mathematics.
+        # Matplotlib breaks these at the figure's edge, but misplaces turned text and reads a$b$ as maths.
         for text in (*figure.texts, *(axes.xaxis.label for axes in figure.axes)):
-            text.set_wrap("$" not in text.get_text())
+            text.set_wrap(not text.get_rotation() and "$" not in text.get_text())
         if isinstance(figure, Plot):
             figure.redraw = partial(draw_in_style, *args, **kwargs)
         return figure
@@ -151,13 +151,14 @@ def new_rows(
     names: Iterable[object], count: int = 1, *, pitch: float = 0.21, margin: float = 1.0
 ) -> tuple[Figure, list[Axes]]:
     """Make panels with a row for each name, at 0, 1, … from the top, and room for names that wrap."""
-    labels = [wrap(name, by_width(40 if count < 3 else 26, 22)) for name in names]
+    labels = [wrap(name, by_width(40 if count < 3 else 19, 22)) for name in names]
     lines = [label.count("\n") + 1 for label in labels]
     pitch = max(
         [pitch, *(LINE_HEIGHT * (upper + lower) / 2 + 0.04 for upper, lower in pairwise([1, *lines]))]
     )
     figure, panels = new_panels(count, margin + pitch * len(labels), sharey=True)
-    panels[0].set_yticks(range(len(labels)), labels)
+    for axes in panels:
+        axes.set_yticks(range(len(labels)), labels)
     panels[0].set_ylim(max(len(labels), 1) - 0.4, -0.6)
     return figure, panels
 

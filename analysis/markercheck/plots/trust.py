@@ -1,7 +1,6 @@
 """Figures of the simulation studies: false positives, power and the size of a study."""
 
 from itertools import cycle
-from textwrap import fill
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,22 @@ from scipy import stats
 
 from ..simulation.planning import Plan
 from ..simulation.rates import LEVEL, Simulation
-from .style import BLUE, GREEN, GREY, INK, ORANGE, PALE, RED, SKY, new_figure, styled
+from .style import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    ORANGE,
+    PALE,
+    RED,
+    SKY,
+    by_width,
+    new_figure,
+    new_panels,
+    new_rows,
+    styled,
+    wrap,
+)
 
 
 def _dots(
@@ -39,8 +53,8 @@ def false_positives(rates: pd.DataFrame) -> Figure:
     The panel with the highest rates has its own scale.
     """
     scenarios, families = rates.index.unique("scenario"), _families(rates.index.unique("test"))
-    figure, rows = new_figure(4.6), np.arange(len(scenarios))
-    panels = figure.subplots(1, len(families), sharey=True, squeeze=False)[0]
+    figure, panels = new_rows(scenarios, len(families), pitch=by_width(0.5, 0.36))
+    rows = np.arange(len(scenarios))
     for axes, (family, tests) in zip(panels, families.items(), strict=True):
         looks = cycle(zip((BLUE, ORANGE, GREEN) if len(tests) > 1 else (INK,), "osD", strict=False))
         shifts = 0.22 * (np.arange(len(tests)) - (len(tests) - 1) / 2)
@@ -53,18 +67,16 @@ def false_positives(rates: pd.DataFrame) -> Figure:
     shared = max([0.1, *sorted(axes.get_xlim()[1] for axes in panels)[:-1]])
     for axes in panels:
         axes.set_xlim(0, max(shared, axes.get_xlim()[1]))
-    panels[0].set_yticks(rows, [fill(name, 19) for name in scenarios])
-    panels[0].invert_yaxis()
     figure.supxlabel("Simulated cohorts with p ≤ 0.05, though the markers add nothing", size="medium")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=3)
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=by_width(3, 1))
     return figure
 
 
 @styled
 def false_alarm_bars(rates: pd.DataFrame) -> Figure:
     """Draw one bar for each test's ``rate``, with its interval from ``lower`` to ``upper``."""
-    figure = new_figure(1.9)
-    axes, rows = figure.subplots(), np.arange(len(rates))
+    figure, [axes] = new_rows(rates.index, pitch=0.3, margin=0.8)
+    rows = np.arange(len(rates))
     axes.barh(rows, rates["rate"], 0.62, color=np.where(rates["lower"] > 2 * LEVEL, RED, SKY))
     axes.hlines(rows, rates["lower"], rates["upper"], color=INK, linewidth=1)
     for row, rate, upper in zip(rows, rates["rate"], rates["upper"], strict=True):
@@ -72,9 +84,8 @@ def false_alarm_bars(rates: pd.DataFrame) -> Figure:
             f"{rate:.0%}", (upper, row), (5, 0), textcoords="offset points", va="center", weight="bold"
         )
     axes.axvline(LEVEL, color=INK, linestyle=":", linewidth=1)
-    axes.set_yticks(rows, rates.index, size="medium")
-    axes.set(xlabel="Simulated cohorts in which useless markers reach p ≤ 0.05", ylim=(len(rows) - 0.5, -0.5))
-    axes.margins(x=0.1)
+    axes.set_xlabel("Simulated cohorts in which useless markers reach p ≤ 0.05")
+    axes.margins(x=by_width(0.1, 0.25))
     axes.xaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     return figure
 
@@ -86,9 +97,7 @@ def pvalue_quantiles(simulation: Simulation) -> Figure:
         simulation.pvalues.groupby("scenario", sort=False),
         _families(simulation.pvalues.columns),
     )
-    n_rows = (len(scenarios) + 4) // 3  # Two spare panels hold the legend.
-    figure = new_figure(0.5 + 2.1 * n_rows)
-    panels = figure.subplots(n_rows, 3).ravel()
+    figure, panels = new_panels(len(scenarios), 2.4, across=by_width(3, 2))
     lines = {
         test: {"color": colour, "linestyle": dashes}
         for tests, colour in zip(families.values(), cycle((SKY, RED, GREEN, INK, ORANGE, BLUE, GREY)))
@@ -102,14 +111,12 @@ def pvalue_quantiles(simulation: Simulation) -> Figure:
             # A Monte Carlo p-value takes few values, so each is drawn once, at the share that reach it.
             reaching = pvalues[test].value_counts(normalize=True).sort_index().cumsum()
             axes.plot(reaching, reaching.index, linewidth=1.1, label=test, **look)
-        axes.set(title=scenario, xscale="log", yscale="log", xlim=(0.01, 1), ylim=(0.01, 1))
+        axes.set_title(wrap(scenario, by_width(24, 16)), size=9)
+        axes.set(xscale="log", yscale="log", xlim=(0.01, 1), ylim=(0.01, 1))
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_ticks([0.01, 0.05, 0.2, 1], ["0.01", "0.05", "0.2", "1"])
         axes.minorticks_off()
-    for axes in panels[len(scenarios) :]:
-        axes.set_axis_off()
-    spare = 0.7, 0.6 / n_rows
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="center", bbox_to_anchor=spare, ncols=2)
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside upper center", ncols=by_width(3, 1))
     figure.supxlabel("The p-value that an exact test would have at the same rank", size="medium")
     figure.supylabel("The p-value in simulated cohorts", size="medium")
     return figure
@@ -125,16 +132,14 @@ def power_by_signal(
 ) -> Figure:
     """Draw each test's power in a panel for each scenario, against `target` times that of `reference`."""
     scenarios, colours = rates.groupby("scenario", sort=False), {ours: BLUE, reference: ORANGE}
-    n_rows = (len(scenarios) + 1) // 2
-    figure = new_figure(0.4 + 2.1 * n_rows)
-    panels = figure.subplots(n_rows, 2, sharex=True, sharey=True).ravel()
+    figure, panels = new_panels(len(scenarios), 2.3, across=by_width(2, 1), sharey=True)
     for axes, (scenario, panel) in zip(panels, scenarios, strict=False):
         panel = panel.droplevel("scenario")
         for row, test in enumerate(panel.index):
             _dots(axes, panel.loc[[test]], np.array([row]), colours.get(test, GREY), "o")
         axes.axvline(target * panel["rate"][reference], color=ORANGE, linestyle="--", linewidth=1, zorder=0)
-        axes.set_yticks(range(len(panel)), panel.index)
-        axes.set(title=scenario, xlim=(0, 1), ylim=(len(panel) - 0.5, -0.5))
+        axes.set_yticks(range(len(panel)), [wrap(test, by_width(40, 26)) for test in panel.index])
+        axes.set(title=wrap(scenario, by_width(30, 20)), xlim=(0, 1), ylim=(len(panel) - 0.5, -0.5))
     figure.supxlabel("Power: simulated cohorts with p ≤ 0.05", size="medium")
     return figure
 
@@ -165,15 +170,14 @@ def power_by_size(plan: Plan) -> Figure:
 def rates_by_test(rates: pd.DataFrame, label: str, *, level: float | None = None) -> Figure:
     """Draw a few tests' rates with intervals, in a row for each scenario; `level` adds a dotted line."""
     scenarios = rates.index.unique("scenario")
-    figure, rows = new_figure(1.3 + 0.42 * len(scenarios)), np.arange(len(scenarios))
-    axes, tests = figure.subplots(), rates.index.unique("test")
+    figure, [axes] = new_rows(scenarios, pitch=0.42, margin=by_width(1.3, 1.7))
+    rows, tests = np.arange(len(scenarios)), rates.index.unique("test")
     looks = zip(tests, np.linspace(-0.24, 0.24, len(tests)), (GREY, ORANGE, BLUE), "Dso", strict=False)
     for test, shift, colour, marker in looks:
         _dots(axes, rates.xs(test, level="test"), rows + shift, colour, marker, test)
     if level:
         axes.axvline(level, color=INK, linestyle=":", linewidth=1, zorder=0)
     axes.hlines(rows[1:] - 0.5, 0, 1, color=PALE, linewidth=0.6, transform=axes.get_yaxis_transform())
-    axes.set_yticks(rows, [name.replace(": ", ":\n") for name in scenarios])
-    axes.set(xlim=(0, None), ylim=(len(rows) - 0.5, -0.5), xlabel=label)
-    figure.legend(loc="outside upper center", ncols=len(tests))
+    axes.set(xlim=(0, None), xlabel=label)
+    figure.legend(loc="outside upper center", ncols=by_width(len(tests), 1))
     return figure

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from ..errors import InputError
 from ..expression.two_colour import Normalised
-from .style import BLUE, GREY, INK, RED, new_figure, styled
+from .style import BLUE, GREY, INK, RED, by_width, new_figure, new_panels, styled
 
 _DOTS = {"s": 2, "alpha": 0.3, "linewidths": 0, "rasterized": True}
 
@@ -14,9 +14,11 @@ _DOTS = {"s": 2, "alpha": 0.3, "linewidths": 0, "rasterized": True}
 def ma_plots(result: Normalised, *, max_arrays: int = 4) -> Figure:
     """Plot log ratio against intensity for the first arrays: above with the lowess curve, below without."""
     shown = result.arrays.head(max_arrays)
-    figure = new_figure(4.4)
-    panels = figure.subplots(2, len(shown), sharex=True, sharey=True, squeeze=False)
-    for at, (before, after) in enumerate(panels.T):
+    figure = new_figure(by_width(4.4, 0.4 + 1.9 * len(shown)))
+    # On a phone each array has a row instead of a column.
+    shape = by_width((2, len(shown)), (len(shown), 2))
+    grid = figure.subplots(*shape, sharex=True, sharey=True, squeeze=False)
+    for at, (before, after) in enumerate(by_width(grid.T, grid)):
         a, raw, ratios = result.intensity[:, at], result.raw[:, at], result.ratios[:, at]
         before.scatter(a, raw, color=GREY, **_DOTS)
         before.plot(np.sort(a), (raw - ratios)[np.argsort(a)], color=RED, linewidth=1.6)
@@ -24,8 +26,10 @@ def ma_plots(result: Normalised, *, max_arrays: int = 4) -> Figure:
         after.scatter(a, ratios, color=BLUE, **_DOTS)
         for axes in (before, after):
             axes.axhline(0, color=INK, linewidth=0.6)
-    panels[0, 0].set_ylabel("Before\nM = log₂(Cy5 / Cy3)")
-    panels[1, 0].set_ylabel("After\nM = log₂(Cy5 / Cy3)")
+        if by_width(at == 0, True):
+            before.set_ylabel("Before")
+            after.set_ylabel("After")
+    figure.supylabel("M = log₂(Cy5 / Cy3)", fontsize="medium")
     figure.supxlabel("A = mean log₂ intensity of the two dyes", fontsize="medium")
     return figure
 
@@ -36,8 +40,9 @@ def dye_swap(result: Normalised) -> Figure:
     if result.swapped_pair is None:
         raise InputError("No sample was hybridised in both dyes, so there is no dye swap to plot.")
     first, second = (number - 1 for number in result.swapped_pair)
-    figure = new_figure(3.6)
-    panels = figure.subplots(1, 2, sharex=True, sharey=True)
+    ylabel = f"log₂(Cy5 / Cy3), array {second + 1}: sample in Cy3"
+    figure, panels = new_panels(2, 3.6, ylabel=ylabel, sharey=True)
+    panels[1].sharex(panels[0])
     stages = (("Before", result.raw, GREY), ("After", result.ratios, BLUE))
     for axes, (title, ratios, colour) in zip(panels, stages, strict=True):
         axes.scatter(ratios[:, first], ratios[:, second], color=colour, **_DOTS | {"s": 4})
@@ -45,6 +50,5 @@ def dye_swap(result: Normalised) -> Figure:
         axes.axhline(0, color=INK, linewidth=0.6)
         axes.axvline(0, color=INK, linewidth=0.6)
         axes.set(title=title, xlabel=f"log₂(Cy5 / Cy3), array {first + 1}: sample in Cy5")
-    panels[0].set_ylabel(f"log₂(Cy5 / Cy3), array {second + 1}: sample in Cy3")
     panels[1].legend(loc="upper right")
     return figure
