@@ -23,17 +23,8 @@ def permute_pilot_labels(
 ) -> ShuffleTest:
     """Rank and train again on shuffled pilot labels, and see how often the independent AUC is as good.
 
-    Gamma keeps the value that `check` used, also if that was tuned.
-
-    Parameters
-    ----------
-    check : Validation
-    n_permutations : int
-    rng : int or Generator
-    n_jobs : int
-        Workers; -1 for every core. One seed gives one answer for any number.
-    scheduler : str, optional
-        The address of a Dask scheduler to use instead.
+    Gamma keeps the value that `check` used, also if that was tuned. `rng`, `n_jobs` and `scheduler` are as
+    in `shuffle_test`: one seed gives one answer, whatever the workers.
     """
     check_count("n_permutations", n_permutations, 1, MOST_DRAWS)
     ranked, (old, new) = RankedGenes(check.pair.pilot), check.pair.standardised

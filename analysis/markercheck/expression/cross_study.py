@@ -29,13 +29,7 @@ def validate_across_studies(
 ) -> pd.DataFrame:
     """Run `validate_classifier` for every ordered pair of studies.
 
-    Parameters
-    ----------
-    collection : Expression
-    study : str
-        The column of the sample sheet that names each sample's study.
-    label, positive, negative, n_genes, gamma, kernel, scaling, classifier, hgnc
-        As in `validate_classifier`.
+    `study` is the sample sheet's column of studies. The other options are those of `validate_classifier`.
 
     Returns
     -------

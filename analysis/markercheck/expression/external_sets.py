@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 import pandas as pd
@@ -106,6 +107,7 @@ def external_gene_sets(
     asked = pd.Series(not hgnc, pairs.index)
     clinical, rows, tests = independent.resolve(training.clinical), {}, {}
     blocks = as_gene_sets({ALL_MARKERS: training.molecular} if gene_sets is None else gene_sets)
+    validate = partial(validate_added_value, selection=selection, scaling=scaling, ties=ties, rng=rng)
     for name, gene_set in blocks.items():
         listed = _genes(gene_set.genes, hgnc)
         members = pairs["gene"].isin(listed.values())
@@ -114,18 +116,10 @@ def external_gene_sets(
         rows[name] = row = {"listed": len(listed), "found": len(found), "overlap": overlap}
         if len(found):
             markers = tuple(found["training"])
-            data = independent.data[[*clinical, *found["independent"]]].set_axis(
-                [*clinical, *markers], axis=1
-            )
+            data = independent.data[[*clinical, *found["independent"]]]
+            data.columns = [*clinical, *markers]
             renamed = replace(independent, data=data, clinical=tuple(clinical), molecular=markers)
-            tests[name] = test = validate_added_value(
-                training.select(data.columns),
-                renamed,
-                selection=selection,
-                scaling=scaling,
-                ties=ties,
-                rng=rng,
-            )
+            tests[name] = test = validate(training.select(data.columns), renamed)
             row |= {"selected": len(test.markers), **test._table().iloc[0]}
     if not tests:
         raise InputError("No set has a marker that both cohorts measured. Check that their names agree.")

@@ -80,18 +80,8 @@ def two_classes(
 def characteristics(cohort: Expression, label: str, *, columns: Sequence[str] | None = None) -> pd.DataFrame:
     """Describe the samples of each class: the table that opens a clinical paper.
 
-    Parameters
-    ----------
-    cohort : Expression
-    label : str
-        The column that holds the classes.
-    columns : list of str, optional
-        The columns to describe. No other is shown, since no rule can tell which are private.
-
-    Returns
-    -------
-    DataFrame
-        Text: the median (quartiles) of a measurement, or the count at each level.
+    `label` is the column of classes. Only `columns` are shown, since no rule can tell which are private.
+    Each cell is text: the median (quartiles) of a measurement, or the count at a level.
     """
     classes = read_classes(cohort, label)
     rows = {("Samples", ""): classes.groupby(classes).size().astype(str)}

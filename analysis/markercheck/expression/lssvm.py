@@ -1,12 +1,13 @@
 """The least-squares support vector machine, as LS-SVMlab defines it.
 
 Features are (..., genes, samples), so one call can solve a stack of gene sets. Targets are -1 or +1,
-in a (samples, tasks) array.
+in a (samples, tasks) array. Several gammas give a stack of machines for one gene set.
 """
 
 from numbers import Real
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..errors import InputError, check_choice
 
@@ -18,11 +19,16 @@ def check_settings(gamma: object, kernel: object) -> None:
         raise InputError(f"gamma must be a positive number, not {gamma!r}.")
 
 
-def fit_kernel(kernel: np.ndarray, targets: np.ndarray, gamma: float) -> tuple[np.ndarray, np.ndarray]:
+def _ridge(size: int, gamma: ArrayLike) -> np.ndarray:
+    return np.eye(size) / np.asarray(gamma, float)[..., None, None]
+
+
+def fit_kernel(kernel: np.ndarray, targets: np.ndarray, gamma: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     """Return each sample's weight and the bias, with 1 / gamma on the diagonal and the bias free."""
     n = len(targets)
-    system = np.ones((*kernel.shape[:-2], n + 1, n + 1))
-    system[..., :n, :n] = kernel + np.eye(n) / gamma
+    penalised = kernel + _ridge(n, gamma)
+    system = np.ones((*penalised.shape[:-2], n + 1, n + 1))
+    system[..., :n, :n] = penalised
     system[..., n, n] = 0
     solution = np.linalg.solve(system, np.vstack([targets, np.zeros_like(targets[:1])]))
     return solution[..., :n, :], solution[..., n:, :]
@@ -40,17 +46,15 @@ def kernel_matrix(
 
 
 def fit_and_score(
-    train: np.ndarray, positive: np.ndarray, test: np.ndarray, gammas: list[float], kernel: str
+    train: np.ndarray, positive: np.ndarray, test: np.ndarray, gamma: ArrayLike, kernel: str
 ) -> np.ndarray:
-    """Train at each gamma and score the test samples; the result is (gammas, ..., test samples)."""
+    """Train, and score the test samples; the result is (..., test samples)."""
     targets = np.where(positive, 1.0, -1.0)[:, None]
     if kernel == "linear" and train.shape[-2] < train.shape[-1]:
         # With fewer genes than samples, the same model is found sooner as a ridge regression.
         centre, level = train.mean(axis=-1, keepdims=True), targets.mean()
-        train, inputs = train - centre, (test - centre).mT
-        products, ridge, moments = train @ train.mT, np.eye(train.shape[-2]), train @ (targets - level)
-        fits = [(np.linalg.solve(products + ridge / gamma, moments), level) for gamma in gammas]
-    else:
-        similarity, inputs = kernel_matrix(train, train, kernel), kernel_matrix(test, train, kernel)
-        fits = [fit_kernel(similarity, targets, gamma) for gamma in gammas]
-    return np.stack([(inputs @ weights + bias)[..., 0] for weights, bias in fits])
+        train, test = train - centre, test - centre
+        penalised = train @ train.mT + _ridge(train.shape[-2], gamma)
+        return (test.mT @ np.linalg.solve(penalised, train @ (targets - level)) + level)[..., 0]
+    weights, bias = fit_kernel(kernel_matrix(train, train, kernel), targets, gamma)
+    return (kernel_matrix(test, train, kernel) @ weights + bias)[..., 0]

@@ -64,14 +64,7 @@ def auc_validation_size(auc: float, positive_share: float, *, power: float = 0.8
     """Estimate how large a test cohort must be for the AUC's 95% interval to lie above one half.
 
     This is a normal approximation, for scores that are normal and equally spread in both classes.
-
-    Parameters
-    ----------
-    auc : float
-        The true AUC.
-    positive_share : float
-        The share of the cohort in either class.
-    power : float
+    `auc` is the true AUC, and `positive_share` the share of the cohort in either class.
     """
     if not (0.5 < auc < 1 and 0 < positive_share < 1 and 0.5 <= power < 1):
         raise InputError("auc and power must lie between 0.5 and 1, and positive_share between 0 and 1.")

@@ -13,8 +13,6 @@ from .chance import MOST_DRAWS
 from .ranking import RankedGenes, top_genes
 from .validation import Validation
 
-ESTIMATES = ["outside", "inside", "independent"]
-
 
 def optimism_by_size(
     check: Validation,
@@ -28,17 +26,8 @@ def optimism_by_size(
     """Draw smaller pilots from the pilot of `check`, and estimate each one's accuracy three ways.
 
     Every small pilot is half one class and half the other, and is used with its real labels and with
-    those labels shuffled.
-
-    Parameters
-    ----------
-    check : Validation
-    sizes : list of int
-        Pilot sizes, up to twice the smaller class. An odd one is rounded down.
-    n_repeats : int
-        Pilots of each size.
-    rng, n_jobs, scheduler
-        As in `permute_pilot_labels`.
+    those labels shuffled. There are `n_repeats` for each of `sizes`, which go up to twice the smaller class;
+    an odd one is rounded down. The other options are those of `permute_pilot_labels`.
 
     Returns
     -------
@@ -56,7 +45,7 @@ def optimism_by_size(
     index = pd.MultiIndex.from_product(
         [sizes, range(n_repeats), ["real", "shuffled"]], names=["size", "repeat", "labels"]
     )
-    return pd.DataFrame(np.concatenate(results), index, ESTIMATES)
+    return pd.DataFrame(np.concatenate(results), index, ["outside", "inside", "independent"])
 
 
 def _draw_pilots(

@@ -78,12 +78,8 @@ def project_cohorts(
     Genes are centred on the pilot's means, which also stand in for missing values, but are not
     brought to one variance. Each component's largest loading is positive.
 
-    Parameters
-    ----------
-    pilot, independent, label, n_genes, scaling, hgnc
-        As in `validate_classifier`, but `label` may have more than two classes.
-    independent_label : str, optional
-        Another column by which to group the independent samples.
+    The options are those of `validate_classifier`, but `label` may have more than two classes, and
+    `independent_label` names another column by which to group the independent samples.
     """
     check_count("n_genes", n_genes, 1, 10**7)
     old = read_classes(pilot, label)

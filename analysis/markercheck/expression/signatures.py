@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ GeneSets = Mapping[str, GeneSet | Iterable[str]]
 MEASURES = [
     *("accuracy", "lower", "upper", "sensitivity", "specificity", "majority_only", "p_half", "p_majority"),
     *("auc", "random_lower", "random_auc", "random_upper", "p_random", "auc_lower", "auc_upper", "p_auc"),
+    "auc_tuned",
 ]
 
 
@@ -37,11 +39,6 @@ def holm(pvalues: pd.Series) -> pd.Series:
     if known.any():
         corrected[known] = multipletests(corrected[known], method="holm")[1]
     return corrected
-
-
-def beat_chance(auc_lower: pd.Series, p_auc: pd.Series) -> pd.Series:
-    """Mark the classifiers whose AUC is above one half by its interval, and after Holm's correction too."""
-    return (auc_lower > 0.5) & (holm(p_auc) <= LEVEL)
 
 
 def validate_gene_sets(
@@ -81,35 +78,30 @@ def validate_gene_sets(
     if not gene_sets:
         raise InputError("There are no gene sets to test.")
     available, root = check.pair.row_of_gene, int(np.random.default_rng(rng).integers(2**63))
-    by_size: dict[int, np.ndarray] = {}
+
+    @cache
+    def random_aucs(size: int) -> np.ndarray:
+        # Seeded by the size, so that a set's result does not depend on its neighbours in the file.
+        stream = np.random.default_rng([root, size])
+        return random_set_aucs(check, size, n_random=n_random, rng=stream, n_jobs=n_jobs, scheduler=scheduler)
+
     rows = {}
     for name, gene_set in as_gene_sets(gene_sets).items():
         keys = current_symbols(gene_set.genes, hgnc=check.pair.hgnc).current
         found = available[available.index.isin(keys)].to_numpy()
         lost, size = keys.index[~keys.isin(available.index)], len(found)
         rows[name] = row = {"listed": size + len(lost), "found": size, "not_found": " ".join(map(str, lost))}
-        if not size:
-            continue
-        if size not in by_size:
-            # Keyed on the size, so that a set's result does not depend on its neighbours in the file.
-            stream = np.random.default_rng([root, size])
-            by_size[size] = random_set_aucs(
-                check, size, n_random=n_random, rng=stream, n_jobs=n_jobs, scheduler=scheduler
-            )
-        scores = pd.Series(score_sets(check, found[None])[0], check.scores.index)
-        row |= _measure(Performance(scores, check.truth, check.positive, check.negative), by_size[size])
-        if check.recipe.classifier is None:
-            row["auc_tuned"] = _tuned_auc(check, found)
-    table = pd.DataFrame.from_dict(rows, orient="index").reindex(
-        columns=["listed", "found", *MEASURES, "auc_tuned", "not_found"]
-    )
+        if size:
+            row |= _measure(check, found, random_aucs(size))
+    table = pd.DataFrame.from_dict(rows, orient="index")
+    table = table.reindex(columns=["listed", "found", *MEASURES, "not_found"])
     table.insert(2, "coverage", table["found"] / table["listed"])
     return table.rename_axis("gene_set").assign(
         majority_only=table["majority_only"].eq(True),
         p_majority_holm=holm(table["p_majority"]),
         p_random_holm=holm(table["p_random"]),
         p_auc_holm=holm(table["p_auc"]),
-        beats_chance=beat_chance(table["auc_lower"], table["p_auc"]),
+        beats_chance=(table["auc_lower"] > 0.5) & (holm(table["p_auc"]) <= LEVEL),
     )
 
 
@@ -119,7 +111,9 @@ def _tuned_auc(check: Validation, rows: np.ndarray) -> float:
     return float(area_under_curve(recipe.raw_scores(old, truth, new), check.truth))
 
 
-def _measure(result: Performance, random_aucs: np.ndarray) -> dict[str, object]:
+def _measure(check: Validation, rows: np.ndarray, random_aucs: np.ndarray) -> dict[str, object]:
+    scores = pd.Series(score_sets(check, rows[None])[0], check.scores.index)
+    result = Performance(scores, check.truth, check.positive, check.negative)
     accuracy = result.accuracy, *exact_interval(*result.counts["accuracy"])
     calls = (
         result.sensitivity,
@@ -130,5 +124,6 @@ def _measure(result: Performance, random_aucs: np.ndarray) -> dict[str, object]:
     )
     p_random = compare_with_null(result.auc, random_aucs, "independent AUC", "random gene sets").pvalue
     chance = *np.quantile(random_aucs, [0.025, 0.5, 0.975]), p_random
-    values = *accuracy, *calls, result.auc, *chance, *result.auc_interval, result.p_auc
+    tuned = _tuned_auc(check, rows) if check.recipe.classifier is None else np.nan
+    values = *accuracy, *calls, result.auc, *chance, *result.auc_interval, result.p_auc, tuned
     return dict(zip(MEASURES, values, strict=True))

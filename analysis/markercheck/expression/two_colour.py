@@ -69,6 +69,8 @@ def normalise_scans(scans: Scans, *, span: float = 0.3, dim_spots: str = "missin
         A spot at or below its background has no logarithm. It is missing on that array, or that
         channel is set to 0.5: limma's ``bc.method`` "subtract" and "half".
     """
+    from statsmodels.nonparametric.smoothers_lowess import lowess
+
     check_choice("value for dim_spots", dim_spots, ("missing", "half"))
     if not 0.05 <= span <= 1:
         raise InputError(f"span must be from 0.05 to 1, not {span!r}.")
@@ -83,7 +85,8 @@ def normalise_scans(scans: Scans, *, span: float = 0.3, dim_spots: str = "missin
             raise InputError(
                 f"Array {at + 1} has under {MIN_SPOTS} distinct spots above background. Leave it out."
             )
-        ratios[usable, at] = m - lowess_curve(a, m, span)
+        # As in R, lines are fitted every 1% of the range and joined.
+        ratios[usable, at] = m - lowess(m, a, frac=span, it=3, delta=np.ptp(a) / 100, return_sorted=False)
 
     plan = scans.plan
     columns = {
@@ -109,13 +112,6 @@ def normalise_scans(scans: Scans, *, span: float = 0.3, dim_spots: str = "missin
     symbols = scans.spots["gene"].set_axis(probes) if scans.spots["gene"].notna().any() else None
     expression = Expression(values, plan.samples.loc[values.columns], symbols, notes=tuple(notes))
     return Normalised(intensity, raw, ratios, arrays, tidied(expression))
-
-
-def lowess_curve(intensity: np.ndarray, ratios: np.ndarray, span: float) -> np.ndarray:
-    """Return the robust curve at each spot. As in R, lines are fitted every 1% of the range and joined."""
-    from statsmodels.nonparametric.smoothers_lowess import lowess
-
-    return lowess(ratios, intensity, frac=span, it=3, delta=np.ptp(intensity) / 100, return_sorted=False)
 
 
 def _agreement(ratios: np.ndarray, plan: Hybridisations) -> np.ndarray:

@@ -14,7 +14,7 @@ from ..errors import InputError, check_count
 from ..exclusions import leave_out
 from ..io.expression import Expression
 from ..parallel import single_threaded
-from .estimators import decision_scores
+from .estimators import LSSVMClassifier, decision_scores, make_classifier
 from .labels import two_classes
 from .lssvm import check_settings
 from .metrics import Performance, area_under_curve
@@ -139,10 +139,11 @@ class Validation(Performance):
         if self.recipe.classifier is not None:
             raise InputError("Only the built-in LS-SVM has a gamma profile.")
         pair, truth, chosen = self.pair, self.pilot_truth, self.model["rank"].get_support()
-        held_out = self.tuning_scores
-        if held_out is None:
-            held_out = self.recipe.leave_one_out(pair.pilot, truth, GAMMAS)
-        scores = self.recipe.raw_scores(pair.pilot[chosen], truth, pair.independent[chosen], GAMMAS)
+        every = replace(self.recipe, gamma=GAMMAS)
+        held_out = (
+            every.leave_one_out(pair.pilot, truth) if self.tuning_scores is None else self.tuning_scores
+        )
+        scores = every.raw_scores(pair.pilot[chosen], truth, pair.independent[chosen])
         columns = {
             "pilot_error": _squared_errors(held_out, truth).mean(axis=1),
             "pilot_accuracy": ((held_out > 0) == truth).mean(axis=1),
@@ -197,11 +198,6 @@ def validate_classifier(
     target_sensitivity : float, optional
         The share of the positive class that the threshold should catch, such as 0.9. Left unset, the
         threshold treats both classes alike. Either way it is fixed in the pilot.
-
-    Returns
-    -------
-    Validation
-        With ``finding``, ``auc``, ``auc_interval``, ``scores``, ``threshold``, ``at_threshold`` and more.
     """
     check_count("n_genes", n_genes, 1, 10**7)
     target = target_sensitivity
@@ -218,8 +214,9 @@ def validate_classifier(
     truth, tuning_scores = (old == positive).to_numpy(), None
     if gamma == "tune":
         recipe, tuning_scores = tune(recipe, pair.pilot, truth)
+    own = LSSVMClassifier().set_params(gamma=recipe.gamma, kernel=kernel)
     with single_threaded():
-        model = recipe.pipeline().fit(pair.pilot.T, truth)
+        model = make_classifier(n_genes, own if classifier is None else classifier).fit(pair.pilot.T, truth)
         scores = pd.Series(decision_scores(model, pair.independent.T), new.index, name="score")
     accounts = {
         "Pilot": _account(pilot, label, old, positive, negative),
@@ -231,7 +228,7 @@ def validate_classifier(
 
 def tune(recipe: Recipe, pilot: np.ndarray, truth: np.ndarray) -> tuple[Recipe, np.ndarray]:
     """Return the recipe with the gamma of least leave-one-out squared error, and every held-out score."""
-    scores = recipe.leave_one_out(pilot, truth, GAMMAS)
+    scores = replace(recipe, gamma=GAMMAS).leave_one_out(pilot, truth)
     return replace(recipe, gamma=GAMMAS[_squared_errors(scores, truth).sum(axis=1).argmin()]), scores
 
 
