@@ -13,7 +13,7 @@ from contextlib import suppress
 from functools import cache
 from importlib import metadata, resources
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import yaml
 
@@ -57,13 +57,7 @@ def locate(name: str) -> Path | None:
 
 
 def fetch(name: str) -> Path:
-    """Return a checked copy of a file in data/sources.yml, downloading it if need be.
-
-    Raises
-    ------
-    MissingDataError
-        If no sound copy can be had; the message says how to supply one.
-    """
+    """Return a checked copy of a file in data/sources.yml, downloaded if need be; else `MissingDataError`."""
     requested[name] = None
     path = locate(name) or _download(name)
     requested[name] = sources()[name]["sha256"]
@@ -91,15 +85,6 @@ def _missing(name: str, cause: str) -> MissingDataError:
         f"The file {name} is missing: {cause}. Get it from {sources()[name]['url']} , save it as {name} "
         "in a folder, and set the environment variable MARKERCHECK_DATA to that folder."
     )
-
-
-def read_rda(path: Path) -> dict[str, Any]:
-    """Return the objects of an R data file by name; an S4 object is a namespace of its slots."""
-    import rdata
-
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Missing constructor|Unknown encoding", UserWarning)
-        return rdata.read_rda(path)
 
 
 def read_survset(name: str) -> "pd.DataFrame":

@@ -9,7 +9,8 @@ import pandas as pd
 
 from ..display import Shown
 from ..errors import MissingDataError
-from .files import derived, read_rda
+from ..io.expression_set import read_rda
+from .files import derived
 
 _MONTHS = "JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC"
 _DAY_MONTH = re.compile(rf"0?(?P<day>\d\d?)[-. ]+(?P<month>{_MONTHS})\.?(-\d\d|-\d{{4}})?")
@@ -76,13 +77,8 @@ def current_symbols(symbols: Iterable[object], *, hgnc: bool = True) -> SymbolMa
     An approved symbol always means itself, even if it is also another gene's alias. Any other symbol,
     ``A///B`` row or spreadsheet date is translated only if it can mean just one gene.
 
-    Parameters
-    ----------
-    symbols : iterable of str
-        Missing values are skipped.
-    hgnc : bool
-        Whether to use HGNC's table. If not, or if it cannot be had, only case is ignored, and the
-        result's `note` says so.
+    Missing values are skipped. If `hgnc` is false, or HGNC's table cannot be had, only case is ignored, and
+    the result's `note` says so.
     """
     try:
         known = derived("hgnc.table.rda", _parse_hgnc) if hgnc else {}

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from .files import read_rda
+from ..io.expression_set import read_rda
 
 LANDMARK_DAYS = 90
 

@@ -109,13 +109,7 @@ class Expression:
 
         It is "early" for an event up to and including that day, and "late" for anyone else followed
         that long. A patient censored sooner could be either, so has no label; `notes` counts them.
-
-        Parameters
-        ----------
-        days : float
-            The cut-off.
-        time, event : str
-            Columns of `samples`: the follow-up in days, and 1 for an event or 0 for censoring.
+        `time` and `event` are columns of `samples`: follow-up in days, and 1 for an event or 0 for censoring.
         """
         followed, happened = self.column(time), self.column(event)
         if not (pd.api.types.is_numeric_dtype(followed) and happened.dropna().isin([0, 1]).all()):

@@ -1,43 +1,41 @@
-"""Bioconductor's ExpressionSet, read from R's data files without R."""
+"""R's data files, and Bioconductor's ExpressionSets in them, read without R."""
 
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError
 
-
-class ExpressionSet(NamedTuple):
-    """The matrix, and the tables that describe its columns and its rows."""
-
-    values: pd.DataFrame
-    samples: pd.DataFrame
-    features: pd.DataFrame
+# The matrix, and the tables that describe its columns and its rows.
+ExpressionSet = tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]
 
 
-def read_expression_sets(path: Path) -> dict[str, ExpressionSet]:
-    """Return the ExpressionSets of an .rda or .rds file by name; one in a list is ``list$member``."""
+def read_rda(path: Path) -> Any:
+    """Return an .rda file's objects by name, or an .rds file's one; an S4 object is a namespace of slots."""
     import rdata
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            content = rdata.read_rds(path)
+            return rdata.read_rds(path)
     except Exception as error:  # rdata has no error class of its own
         raise InputError(f"Cannot read {path.name} as R data ({error!r}). Save it again from R.") from error
-    return _search(content, "")
 
 
-def _search(content: Any, name: str) -> dict[str, ExpressionSet]:
+def read_expression_sets(path: Path) -> dict[str, ExpressionSet]:
+    """Return the ExpressionSets of an .rda or .rds file by name; one in a list is ``list$member``."""
+    return dict(_search(read_rda(path), ""))
+
+
+def _search(content: Any, name: str) -> Iterator[tuple[str, ExpressionSet]]:
     if "exprs" in getattr(content, "assayData", ()):
-        return {name: _convert(content)}
-    members = content.items() if isinstance(content, dict) else ()
-    if isinstance(content, list):
-        members = dict(enumerate(content, 1)).items()
-    found = (_search(member, f"{name}${key}".removeprefix("$")) for key, member in members)
-    return {key: value for sets in found for key, value in sets.items()}
+        yield name, _convert(content)
+    elif isinstance(content, dict | list):
+        for key, member in content.items() if isinstance(content, dict) else enumerate(content, 1):
+            yield from _search(member, f"{name}${key}".removeprefix("$"))
 
 
 def _convert(slots: Any) -> ExpressionSet:
@@ -45,7 +43,7 @@ def _convert(slots: Any) -> ExpressionSet:
     matrix = np.ma.filled(np.ma.asarray(slots.assayData["exprs"]).astype(float), np.nan)
     # R's NA is a signalling NaN, which upsets NumPy's nan-functions.
     matrix = np.where(np.isnan(matrix), np.nan, matrix)
-    return ExpressionSet(pd.DataFrame(matrix, features.index, samples.index), samples, features)
+    return pd.DataFrame(matrix, features.index, samples.index), samples, features
 
 
 def _plain(table: pd.DataFrame) -> pd.DataFrame:

@@ -49,18 +49,11 @@ def _samples(rows: list[list[str]], path: Path) -> pd.DataFrame:
             continue
         # A sample that lacks one characteristic has its others on earlier lines, so only the key tells.
         for record, cell in zip(records, cells, strict=False):
-            key, _, value = (
-                cell.partition(":") if field[1] == "characteristics" and ":" in cell else (field[1], "", cell)
-            )
-            if value := value.strip():
-                key = key.strip()
-                name = (
-                    f"{key} ({field[2]})"
-                    if key.lower() in map(str.lower, (*headings.values(), "sample"))
-                    else key
-                )
-                name = headings.setdefault((key.lower(), field[2]), name)
+            keyed = field[1] == "characteristics" and ":" in cell
+            key, value = map(str.strip, cell.split(":", 1) if keyed else (field[1], cell))
+            if value:
+                taken = key.lower() in map(str.lower, (*headings.values(), "sample"))
+                name = headings.setdefault((key.lower(), field[2]), f"{key} ({field[2]})" if taken else key)
                 record[name] = f"{record[name]}; {value}" if name in record else value
-    return with_one_spelling(
-        read_table(pd.DataFrame(records), text=[0]).dropna(subset="sample").set_index("sample")
-    )
+    samples = read_table(pd.DataFrame(records), text=[0]).dropna(subset="sample")
+    return with_one_spelling(samples.set_index("sample"))

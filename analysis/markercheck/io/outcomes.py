@@ -1,8 +1,6 @@
 """Read who had the event, and when."""
 
 import re
-from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,23 +21,16 @@ _CENSORED = (
 _DATE_ORDERS = {"dmy": "%d/%m/%Y", "mdy": "%m/%d/%Y"}
 
 
-class EventCoding(NamedTuple):
-    """How a status column was read: whether each level key means the event, and a sentence that says so."""
-
-    is_event: dict[str, bool]
-    sentence: str
-
-
-def read_events(column: pd.Series, event_value: object) -> tuple[pd.Series, EventCoding]:
-    """Return 1, 0 or NaN for each patient, and which values were counted as events."""
+def read_events(column: pd.Series, event_value: object) -> tuple[pd.Series, dict[str, bool], str]:
+    """Return 1, 0 or NaN for each patient, whether each value is the event, and a sentence that says so."""
     codes, values = pd.factorize(column, sort=True)
     keys = [level_key(value) for value in values]
     spellings = {key: as_text(value) for key, value in zip(keys, values, strict=True)}
     if event_value is None:
         events = _usual_events(str(column.name), spellings)
     else:
-        several = isinstance(event_value, Iterable) and not isinstance(event_value, str)
-        events = {level_key(value) for value in (event_value if several else [event_value])}  # type: ignore[attr-defined]
+        several = pd.api.types.is_list_like(event_value)
+        events = set(map(level_key, event_value if several else [event_value]))  # type: ignore[call-overload]
         if absent := sorted(events.difference(keys)):
             raise InputError(
                 f"event_value is {name_some(absent)}, but column {column.name!r} holds only "
@@ -59,7 +50,7 @@ def read_events(column: pd.Series, event_value: object) -> tuple[pd.Series, Even
             "write 0 in those cells; if it means unknown, remove those rows."
         )
     sentence = f"In {column.name!r}, {seen} is the event and {censored} is censoring."
-    return flags.rename(column.name), EventCoding({key: key in events for key in keys}, sentence)
+    return flags.rename(column.name), {key: key in events for key in keys}, sentence
 
 
 def _respells(key: str, events: set[str]) -> bool:

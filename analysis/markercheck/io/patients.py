@@ -110,7 +110,7 @@ def read_cohort(
 
     clinical, molecular = variables.choose_blocks(clinical, molecular, table, markers, outcome, strata)
     times = read_times(table[time]) if time else days_between(table[start], table[end], date_order)
-    events, coding = read_events(table[event], event_value)
+    events, coding, coding_in_words = read_events(table[event], event_value)
     centres = None if strata is None else _read_strata(table[strata])
     data = table[clinical].join(markers[molecular])
     data = variables.typed(data, set(expand(categorical, data.columns)))
@@ -138,10 +138,10 @@ def read_cohort(
         strata=None if centres is None else centres[kept],
         exclusions=exclusions,
         name="cohort" if isinstance(source, bytes | pd.DataFrame) else Path(source).name,
-        description=_describe(coding.sentence, data, set_aside),
+        description=_describe(coding_in_words, data, set_aside),
         time_unit=time_unit or _time_unit(time),
         terms=_read_terms(terms or {}, data),
-        event_coding=coding.is_event,
+        event_coding=coding,
     )
 
 

@@ -104,8 +104,8 @@ def _read_scan(path: Path, symbol: str | None) -> pd.DataFrame:
     if header is None:
         raise InputError(f"{path.name} is neither GenePix nor Spot output, as tab-separated text.")
     try:
-        text = ["ID", "Name", symbol or ""]
-        table = read_table(content[header.start(1) :], text=text, repeated_names=True, encoding="latin-1")
+        spots = content[header.start(1) :].decode("latin-1").encode()
+        table = read_table(spots, text=["ID", "Name", symbol or ""], repeated_names=True)
         table = _by_position(table.rename(columns={"spot.r": "Row", "spot.c": "Column"}), "the scan")
         waves = sorted({int(found[1]) for name in table if (found := re.fullmatch(r"F(\d+) Mean", name))})
         wanted = ["Rmean", "Gmean", "morphR", "morphG"]

@@ -25,12 +25,7 @@ _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
 
 
 def read_table(
-    source: Source,
-    *,
-    text: TextColumns = False,
-    sheet: str | None = None,
-    repeated_names: bool = False,
-    encoding: str = "utf-8-sig",
+    source: Source, *, text: TextColumns = False, sheet: str | None = None, repeated_names: bool = False
 ) -> pd.DataFrame:
     """Read a table as people save it.
 
@@ -47,8 +42,6 @@ def read_table(
         The sheet of a workbook; by default the first with more than one column.
     repeated_names : bool
         Whether two columns may share a heading.
-    encoding : str
-        Of delimited text.
     """
     if not isinstance(source, str | PathLike | bytes | pd.DataFrame):
         raise InputError(f"Give a table as a file's path or a DataFrame, not {type(source).__name__}.")
@@ -62,7 +55,7 @@ def read_table(
         elif kind in _WORKBOOKS:
             table = _from_rows(_sheet_rows(read_bytes(source), sheet), ",", text, label)
         else:
-            delimiter, rows = read_delimited(read_bytes(source), encoding, label)
+            delimiter, rows = read_delimited(read_bytes(source), label)
             table = _from_rows(rows, delimiter, text, label)
     except UnicodeError as error:
         raise InputError(f"{label} is not UTF-8 text. Save it as 'CSV UTF-8' or as .xlsx.") from error

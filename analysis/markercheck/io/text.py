@@ -53,9 +53,9 @@ def _decode(content: bytes) -> str:
     return content.decode("utf-8-sig", errors="replace")
 
 
-def read_delimited(content: bytes, encoding: str, label: str) -> tuple[str, Iterator[list[str]]]:
+def read_delimited(content: bytes, label: str) -> tuple[str, Iterator[list[str]]]:
     """Return the delimiter that gives most rows one width, and the rows."""
-    lines = io.TextIOWrapper(io.BytesIO(content), encoding).readlines()
+    lines = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig").readlines()
     widths = {delimiter: _widths(lines[:ROWS_INSPECTED], delimiter) for delimiter in "\t;|,"}
     delimiter = max(widths, key=lambda mark: max(widths[mark].values(), default=0))
     return delimiter, _split(lines, delimiter, max(widths[delimiter], default=2), label)

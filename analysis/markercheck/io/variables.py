@@ -164,18 +164,15 @@ def _split_at(column: pd.Series, cut: float | str) -> pd.Categorical:
 
 def with_references(data: pd.DataFrame, reference: Mapping[str, object]) -> pd.DataFrame:
     """Drop the levels that nobody has, and put each chosen reference first."""
-    levelled = {
-        name: column.cat.remove_unused_categories() for name, column in data.select_dtypes("category").items()
-    }
+    data = data.copy()
+    for name in data.select_dtypes("category"):
+        data[name] = data[name].cat.remove_unused_categories()
     for name, wanted in reference.items():
         check_choice("variable", name, data.columns)
-        if name not in levelled:
+        if data[name].dtype != "category":
             raise InputError(f"{name!r} is numeric, so it has no reference level. List it under categorical.")
-        levels = {level_key(label): label for label in levelled[name].cat.categories}
+        levels = {level_key(label): label for label in data[name].cat.categories}
         if (key := level_key(wanted)) not in levels:
             raise unknown_name(f"{name!r} level", wanted, levels.values())
-        levelled[name] = levelled[name].cat.reorder_categories([levels.pop(key), *levels.values()])
-    data = data.copy()
-    for name, column in levelled.items():
-        data[name] = column
+        data[name] = data[name].cat.reorder_categories([levels.pop(key), *levels.values()])
     return data
