@@ -33,36 +33,22 @@ ENTRIES = {name: Entry(**about) for name, about in _LISTED.items()}
 def load_cohort(name: str, *, outcome: str | None = None) -> Cohort | Expression:
     """Load a public cohort, downloading its files the first time.
 
-    Parameters
-    ----------
-    name : str
-        One of the names in `catalogue`.
-    outcome : {"os", "pfs"}, optional
-        Overall or progression-free survival; by default overall survival, where it was recorded.
-
-    Returns
-    -------
-    Cohort or Expression
-        Its ``description`` says what it is and what to beware of.
-
-    Raises
-    ------
-    MissingDataError
-        If a file is neither on this computer nor downloadable.
+    `name` is one of those in `catalogue`. `outcome` is "os" or "pfs", for overall or progression-free
+    survival; by default overall survival, where it was recorded. The cohort's ``description`` says what it is
+    and what to beware of. A file that is neither here nor downloadable raises `MissingDataError`.
     """
     check_choice("cohort", name, ENTRIES)
-    entry, cohort = ENTRIES[name], _load(name, outcome)
+    entry = ENTRIES[name]
+    cohort: Cohort | Expression
+    if entry.kind == "survival":
+        load = survival_cohorts.LOADERS[name]
+        cohort = load() if outcome is None else load(outcome)
+    elif outcome is None:
+        cohort = expression_cohorts.LOADERS[name]()
+    else:
+        raise InputError(f"The cohort {name!r} has no choice of outcome. Leave outcome out.")
     description = f"{entry.description} {cohort.description}".strip()
     return replace(cohort, name=entry.title or name, description=description)
-
-
-def _load(name: str, outcome: str | None) -> Cohort | Expression:
-    if ENTRIES[name].kind == "survival":
-        load = survival_cohorts.LOADERS[name]
-        return load() if outcome is None else load(outcome)
-    if outcome is not None:
-        raise InputError(f"The cohort {name!r} has no choice of outcome. Leave outcome out.")
-    return expression_cohorts.LOADERS[name]()
 
 
 def catalogue() -> pd.DataFrame:

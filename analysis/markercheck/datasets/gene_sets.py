@@ -36,11 +36,8 @@ class GeneSet:
 def load_gene_sets(collection: str) -> dict[str, GeneSet]:
     """Load a collection of published gene sets, as listed in data/gene-sets.yml.
 
-    Parameters
-    ----------
-    collection : {"gevaert", "ovarian", "breast"}
-        The eight sets of Gevaert's Table 2 whose genes can be had; 13 further ovarian signatures; or
-        four breast signatures, which need no download.
+    "gevaert" has the eight sets of Gevaert's Table 2 whose genes can be had, "ovarian" 13 further ovarian
+    signatures, and "breast" four breast signatures, which need no download.
     """
     collections = yaml.safe_load((ROOT / "data" / "gene-sets.yml").read_text(encoding="utf-8"))
     check_choice("collection of gene sets", collection, collections)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import pandas as pd
 
@@ -26,13 +27,11 @@ _RESIDUAL = {"no macroscopic disease": "none visible", "1-10 mm": "1 to 10 mm"} 
 )
 
 
-# Every table here has these two columns, and is checked as a user's table is.
-_read = partial(read_cohort, time="time", event="event", max_excluded=0)
-
-
-def _without(table: pd.DataFrame, reasons: Mapping[str, pd.Series]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    kept, exclusions = leave_out(len(table), reasons)
-    return table[kept], exclusions
+def _read(table: pd.DataFrame, left_out: Mapping[str, pd.Series], **columns: Any) -> Cohort:
+    """Leave out the marked patients, and check the others as a user's table is checked."""
+    kept, exclusions = leave_out(len(table), left_out)
+    cohort = read_cohort(table[kept], time="time", event="event", max_excluded=0, **columns)
+    return replace(cohort, exclusions=exclusions, description="")
 
 
 def _levels(values: pd.Series, levels: Iterable[str]) -> pd.Categorical:
@@ -66,11 +65,10 @@ def _tcga(
     return table, list(proteins), left_out
 
 
-def _tcga_cohort(cohort: Cohort, exclusions: pd.DataFrame, outcome: str, notes: Iterable[str] = ()) -> Cohort:
+def _tcga_cohort(cohort: Cohort, outcome: str, notes: Iterable[str] = ()) -> Cohort:
     progression = " Progression counts a death only if there was tumour at death." * (outcome == "pfs")
     description = " ".join([*notes, "Time runs from diagnosis."]) + progression
-    words = _TCGA_OUTCOMES[outcome][1]
-    return replace(cohort, exclusions=exclusions, description=description, outcome=words, time_unit="days")
+    return replace(cohort, description=description, outcome=_TCGA_OUTCOMES[outcome][1], time_unit="days")
 
 
 def _ovarian(outcome: str = "os", *, every_antibody: bool = False) -> Cohort:
@@ -86,29 +84,26 @@ def _ovarian(outcome: str = "os", *, every_antibody: bool = False) -> Cohort:
         f"The regimen is the first-line drugs begun by day {days}. Only patients still followed and free "
         "of the event on that day are analysed, since otherwise an early death would show as no treatment."
     )
-    table, exclusions = _without(table, left_out)
-    clinical, markers = (
-        ["age", "stage", "residual_disease", "regimen"],
-        antibodies if every_antibody else PANEL,
-    )
-    cohort = _read(table, clinical=clinical, molecular=markers, split={"age": 50})
-    return _tcga_cohort(cohort, exclusions, outcome, [landmark])
+    clinical = ["age", "stage", "residual_disease", "regimen"]
+    markers = antibodies if every_antibody else PANEL
+    cohort = _read(table, left_out, clinical=clinical, molecular=markers, split={"age": 50})
+    return _tcga_cohort(cohort, outcome, [landmark])
 
 
 def _ovarian_age_stage(outcome: str = "os") -> Cohort:
     table, _, left_out = _tcga("OV.RPPA.20160128.rda", "clinical_stage", outcome)
-    table, exclusions = _without(table, left_out)
-    return _tcga_cohort(_read(table, clinical=["age", "stage"], molecular=PANEL), exclusions, outcome)
+    return _tcga_cohort(_read(table, left_out, clinical=["age", "stage"], molecular=PANEL), outcome)
 
 
 def _kidney(outcome: str = "os") -> Cohort:
     table, _, left_out = _tcga("KIRC.RPPA.20160128.rda", "ajcc_pathologic_tumor_stage", outcome)
     # Grade 1 and unassessed grades are too few to stand alone.
     table["grade"] = table["grade"].map({"G3": "3", "G4": "4"}).fillna("1, 2 or not assessed")
-    table, exclusions = _without(table, left_out)
     clinical = ["age", "stage", "grade"]
-    cohort = _read(table, clinical=clinical, molecular=PANEL, categorical="grade", split={"age": 50})
-    return _tcga_cohort(cohort, exclusions, outcome)
+    cohort = _read(
+        table, left_out, clinical=clinical, molecular=PANEL, categorical="grade", split={"age": 50}
+    )
+    return _tcga_cohort(cohort, outcome)
 
 
 def _survset(name: str, outcome: str, recorded: str) -> tuple[pd.DataFrame, list[str], list[str]]:
@@ -123,10 +118,8 @@ def _survset(name: str, outcome: str, recorded: str) -> tuple[pd.DataFrame, list
 def _pooled(outcome: str = "pfs") -> Cohort:
     table, _, genes = _survset("dataOvarian1", outcome, "pfs")
     table["study"] = "study " + table["group"].astype(str)
-    cohort = _read(
-        table, clinical="debulk", categorical="debulk", molecular=genes, strata="study", time_unit="days"
-    )
-    return replace(cohort, description="", outcome="relapse-free survival", chosen_on_outcome=True)
+    cohort = _read(table, {}, clinical="debulk", categorical="debulk", molecular=genes, strata="study")
+    return replace(cohort, outcome="relapse-free survival", time_unit="days", chosen_on_outcome=True)
 
 
 def _liver(outcome: str = "os", *, every_stain: bool) -> Cohort:
@@ -137,10 +130,9 @@ def _liver(outcome: str = "os", *, every_stain: bool) -> Cohort:
         coded.remove("HBsAg")
     else:
         markers = [name for name in numeric if "CXCL17" in name]
-    unstained = table[markers].isna().any(axis=1)
-    table, exclusions = _without(table, {"Not stained for the whole panel": unstained})
-    cohort = _read(table, clinical=["Age", *coded], molecular=markers, time_unit="months")
-    return replace(cohort, exclusions=exclusions, description="", outcome="overall survival")
+    unstained = {"Not stained for the whole panel": table[markers].isna().any(axis=1)}
+    cohort = _read(table, unstained, clinical=["Age", *coded], molecular=markers)
+    return replace(cohort, outcome="overall survival", time_unit="months")
 
 
 # Each takes the outcome. Its cohort's description is added to the one in data/cohorts.yml.

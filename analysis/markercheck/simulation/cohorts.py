@@ -35,7 +35,6 @@ _DTYPES = {"age_group": pd.CategoricalDtype(["up to 50", "over 50"])} | {
 _LOG_HAZARD_PER_YEAR = 0.015
 _MEAN_DAYS_TO_PROGRESSION, _MEAN_DAYS_TO_DEATH = 1400, 1700
 _FOLLOW_UP_DAYS = (365, 3650)
-_NO_EXCLUSIONS = pd.DataFrame(columns=["reason", "patients"])
 
 
 def simulate_cohort(
@@ -105,9 +104,8 @@ def simulate_cohort(
         markers = _markers(risk, n_markers, correlation, clinical_link, marker_shape, generator)
         if signal:
             informative = markers[:, :n_informative]
-            risk = risk + informative / informative.std(axis=0) @ np.resize(
-                [signal, -signal][: 1 + opposed], n_informative
-            )
+            effects = np.resize([signal, -signal] if opposed else [signal], n_informative)
+            risk = risk + informative / informative.std(axis=0) @ effects
         outcomes = _survival(risk, censoring, outcome, generator)
         # Without a set share censored, the check is the same for both outcomes, and so are the patients.
         days, seen = outcomes["os" if censoring is None else outcome]
@@ -126,7 +124,6 @@ def simulate_cohort(
         *outcomes[outcome],
         clinical=tuple(record),
         molecular=tuple(names),
-        exclusions=_NO_EXCLUSIONS,
         name="simulated cohort",
         description=f"Simulated patients, not real ones. {truth}",
         outcome=OUTCOMES[outcome],

@@ -47,16 +47,9 @@ class RealRecord:
 def real_records(kind: str) -> dict[str, RealRecord]:
     """List installed cohorts of real patients, to try tests on.
 
-    Parameters
-    ----------
-    kind : {"echoes", "markers"}
-        Clinical records alone, to add made-up markers to, or records with real, skewed markers.
-
-    Returns
-    -------
-    dict
-        By name. Each has the whole ``cohort``, ``sample(rng)`` to draw ``sample_size`` of its patients as a
-        scenario of `simulate_tests`, and ``design``, which is true if it helped to design the primary test.
+    `kind` is "echoes", for clinical records to add made-up markers to, or "markers", for records with real,
+    skewed ones. Each has the whole ``cohort``, ``sample(rng)`` to draw ``sample_size`` of its patients as a
+    scenario of `simulate_tests`, and ``design``, which is true if it helped to design the primary test.
     """
     listed = yaml.safe_load((ROOT / "data" / "real-records.yml").read_bytes())
     check_choice("kind", kind, listed)
