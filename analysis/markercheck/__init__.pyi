@@ -48,6 +48,9 @@ from .shuffle.defaults import bearable_markers as bearable_markers
 from .shuffle.defaults import choose_horizon as choose_horizon
 from .shuffle.defaults import resampling_budget as resampling_budget
 from .shuffle.engine import ShuffleTest as ShuffleTest
+from .shuffle.markers import marker_correlations as marker_correlations
+from .shuffle.markers import marker_effects as marker_effects
+from .shuffle.markers import marker_shapes as marker_shapes
 from .shuffle.primary import primary_test as primary_test
 from .shuffle.schemes import shuffled as shuffled
 from .shuffle.test import shuffle_test as shuffle_test
@@ -64,6 +67,7 @@ from .survival.cox import likelihood_ratio_test as likelihood_ratio_test
 from .survival.cross_validation import CrossValidation as CrossValidation
 from .survival.cross_validation import cross_validate as cross_validate
 from .survival.curves import kaplan_meier as kaplan_meier
+from .survival.curves import median_follow_up as median_follow_up
 from .survival.external import validate_added_value as validate_added_value
 from .survival.gain import effect_size as effect_size
 from .survival.horizon import check_predictions as check_predictions

@@ -1,27 +1,30 @@
 """The whole added-value analysis, its tables, figures and verdict, on the tables that users bring."""
 
+import re
 from dataclasses import replace
 from itertools import pairwise
 from types import SimpleNamespace
 from unittest.mock import Mock
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.colors import to_rgb
 from matplotlib.text import Text
 
 import markercheck as mc
 from markercheck import plots
-from markercheck.compendium.inputs import check_one_cohort
+from markercheck.compendium.inputs import check_one_cohort, wants_paper_tests
 from markercheck.compendium.notebooks import code_cells, parameters_of, read_notebook
+from markercheck.compendium.tables import as_html, tabulate
 from markercheck.compendium.wording import added_value_tables as tables
 from markercheck.compendium.wording.added_value import finding, verdict
 from markercheck.plots.cox import comparable_hazard_ratios
 from markercheck.plots.style import GREEN, PINK
 from markercheck.resources import ROOT
-from markercheck.survival.gain import paired_gain
+from markercheck.survival.gain import Gain, paired_gain
 
-QUICK = {"n_shuffles": 39, "n_shuffles_cv": 3, "repeats": 2, "n_jobs": 1}
+QUICK = {"n_shuffles": 39, "repeats": 2, "n_jobs": 1}
 
 
 @pytest.fixture
@@ -58,32 +61,38 @@ def with_rare_level(cohort):
     return replace(cohort, data=cohort.data.assign(stage=stage))
 
 
+def with_categories(cohort):
+    bands = pd.qcut(cohort.data["m0"], 3, ["low", "a$b$", "high"])
+    return replace(cohort, data=cohort.data.assign(m0=bands, m1=(cohort.data["m1"] > 0).astype(float)))
+
+
 AWKWARD = {
     "more markers than patients": lambda make: make(50, 80),
     "one marker": lambda make: make(markers=1),
     "no clinical block": lambda make: make().select("molecular"),
     "strata and gaps": lambda make: with_gaps(make(strata=3)),
     "a rare level": lambda make: with_rare_level(make()),
+    "binary and categorical markers": lambda make: with_categories(make(signal=1)),
     "thirty patients": lambda make: make(30, 3),
 }
 
 
 @pytest.mark.parametrize("kind", AWKWARD)
 def test_awkward_cohorts_get_every_table_and_figure(analyse, make_cohort, kind):
-    run = analyse(AWKWARD[kind](make_cohort))
+    run = analyse(AWKWARD[kind](make_cohort), n_shuffles_cv=3)
     assert np.isfinite(list(tables.discrimination(run.comparison, run.judged_at)["c-index"])).all()
     assert tables.shuffle_tests(run.comparison)["p"].between(1 / 40, 1).all()
     assert run.corrected["Folds used"].gt(0).all()
     assert len(tables.coefficients(run.comparison))
     assert np.isfinite([run.values[key] for key in ("gain_lower", "gain_upper", "primary_p")]).all()
     assert "nan" not in run.verdict
-    assert run.forest.axes
+    assert run.by_group.axes
     assert "h  LASSO" in texts(run.figure_1)
 
 
 def test_models_too_large_to_fit_are_skipped_with_the_reason(analyse, make_cohort):
     cohort = make_cohort(50, 80)
-    run = analyse(cohort, all_figures=False)
+    run = analyse(cohort, paper_tests=True)
     for comparison in (run.comparison, mc.AddedValue(cohort, **QUICK)):
         skipped = {(model.selection, model.block) for model in comparison.candidates if model.refusal}
         assert skipped == {("none", "molecular"), ("none", "combined")}
@@ -94,6 +103,7 @@ def test_models_too_large_to_fit_are_skipped_with_the_reason(analyse, make_cohor
 def test_the_one_object_gives_the_notebooks_numbers(analyse, make_cohort, kind):
     cohort = AWKWARD[kind](make_cohort)
     given = {"ties": "efron", "scheme": "columns", "unpenalised": ["clinical", "m0"], "stop_after": 20}
+    given["n_shuffles_cv"] = 3
     run, study = analyse(cohort, seed=3, **given), mc.AddedValue(cohort, rng=3, **given, **QUICK)
     assert tables.numbers(study, with_cv_tests=True).items() <= run.values.items()
     assert (study.primary.pvalue, study.effect.gain) == (run.primary.pvalue, run.effect.gain)
@@ -107,7 +117,7 @@ def test_the_one_object_gives_the_notebooks_numbers(analyse, make_cohort, kind):
 
 def test_an_edited_step_changes_the_verdict(analyse, make_cohort):
     edit = "primary_test(sound, n_shuffles=n_shuffles", "primary_test(sound, n_shuffles=9"
-    run = analyse(make_cohort(200, signal=1), edit, all_figures=False)
+    run = analyse(make_cohort(200, signal=1), edit)
     assert "none yet.** So few shuffles cannot give p ≤ 0.05 (p = 0.10, 9 shuffles)" in run.verdict
 
 
@@ -128,16 +138,15 @@ def test_the_study_runs_the_tests_that_it_names(make_cohort):
 
 def test_the_unit_of_time_changes_only_the_horizon(analyse, make_cohort):
     days = make_cohort(signal=0.5)
-    first, second = (
-        analyse(replace(days, time=days.time * unit), all_figures=False).values for unit in (1, 1024)
-    )
+    first, second = (analyse(replace(days, time=days.time * unit)).values for unit in (1, 1024))
     assert second.pop("horizon") == pytest.approx(1024 * first.pop("horizon"), rel=0.05)
+    assert second.pop("median_follow_up") == 1024 * first.pop("median_follow_up")
     assert first == second
 
 
 def test_the_verdict_follows_the_primary_test(analyse, make_cohort):
     cohort = make_cohort(200, signal=1)
-    run = analyse(cohort, all_figures=False)
+    run = analyse(cohort)
     # The notebook describes this statistic in words, which must change if it does.
     assert (run.primary.statistic_name, run.primary.scheme) == ("adaptive-score", "residuals")
     assert "Answer: yes" in run.verdict
@@ -145,20 +154,91 @@ def test_the_verdict_follows_the_primary_test(analyse, make_cohort):
     assert run.values["finding"] == "yes"
     weak = replace(run.primary, n_extreme=20)
     assert finding(cohort, weak) == "not shown"
-    text = verdict(cohort, weak, run.effect)
+    text = verdict(cohort, weak, replace(run.effect, gain=Gain(0.6, 0.61, 0.02)), run.effects)
     assert "was not shown** (p = 0.53, 39 shuffles). That does not show that there is none." in text
+
+
+@pytest.mark.parametrize(
+    ("n_extreme", "gain", "headline"),
+    [
+        (0, Gain(0.6, 0.65, 0.01), "yes, there is evidence of added value, and prediction improves"),
+        (0, Gain(0.6, 0.605, 0.001), "but the gain in prediction is small**"),
+        (0, Gain(0.6, 0.601, 0.001), "but the gain in prediction is small at most"),
+        (0, Gain(0.6, 0.65, 0.05), "but the gain in prediction is uncertain"),
+        (0, Gain(0.6, 0.55, 0.01), "but the gain in prediction is negative"),
+        (20, Gain(0.6, 0.65, 0.01), "not shown, although the gain's interval lies above zero"),
+        (20, Gain(0.6, 0.55, 0.01), "not shown, and prediction got worse"),
+        (
+            20,
+            Gain(0.6004, 0.6126, 0.01),
+            "from 0.6004 without the markers to 0.6126 with them, a gain of 0.0122",
+        ),
+    ],
+)
+def test_the_headline_tells_both_the_evidence_and_the_gain(make_cohort, n_extreme, gain, headline):
+    cohort = make_cohort(markers=1, signal=-1)
+    test = replace(mc.primary_test(cohort, n_shuffles=39, n_jobs=1), n_extreme=n_extreme)
+    effect = replace(mc.effect_size(cohort, repeats=1, n_jobs=1), gain=gain)
+    text = verdict(cohort, test, effect, mc.marker_effects(cohort))
+    assert headline in text
+    assert "higher m0 goes with lower risk" in text
+    assert ("allows for less than the test does" in text) == (n_extreme == 20)
+
+
+def test_a_users_report_has_their_labels_and_one_number_for_one_thing(analyse, make_cohort, tmp_path):
+    cohort, file = make_cohort(200, 2, signal=1), tmp_path / "study.csv"
+    cohort.data.assign(days=cohort.time, died=cohort.event.astype(int)).to_csv(file, index=False)
+    roles = {"time": "days", "event": "died", "clinical": ["age", "stage"], "molecular": ["m0", "m1"]}
+    run = analyse(None, data=file, labels={"m0": "Ki", "m1": "PR", "stage": "FIGO"}, **roles)
+    methods = " ".join(run.report.methods.call_args.args[0].split())
+    assert "can Ki and PR help to predict time to the event (died = 1) beyond age and FIGO?" in run.verdict
+    assert "Ki and PR, beyond age and FIGO, for predicting time to the event (died = 1)" in methods
+    shown = [call for call in run.report.table.call_args_list if not call.kwargs.get("patients")]
+    cells = " ".join(as_html(tabulate(call.args[0]), digits=call.kwargs.get("digits", 3)) for call in shown)
+    drawn = " ".join(text for call in run.report.figure.call_args_list for text in texts(call.args[0]))
+    assert not re.search("m0|m1|stage|Verleyen", " ".join([run.verdict, methods, run.said, cells, drawn]))
+    assert run.values["selection_frequency"].keys() == {"m0", "m1"}
+    numbers = re.compile(r"−?\d+(?:\.\d+)?")
+    assert set(numbers.findall(run.verdict)) - {"95", "0.05", "1"} <= set(numbers.findall(cells))
+    assert len(re.findall(r"\bp [=<]", run.verdict)) == 1
+
+
+@pytest.mark.parametrize(
+    "given",
+    [{}, {"paper_tests": True}, {"scheme": "rows"}, {"n_shuffles_cv": 0}, {"unpenalised": ["age"]}],
+)
+def test_a_parameter_of_the_papers_comparison_turns_it_on(given):
+    defaults = {
+        name: each.default for name, each in parameters_of(read_notebook(ROOT, "added-value")).items()
+    }
+    assert wants_paper_tests(defaults | given) == bool(given)
+
+
+@pytest.mark.parametrize(
+    ("n", "given", "cause"),
+    [
+        (19, {}, "19 patients to analyse.* at least 20"),
+        (120, {"unpenalised": ["stgae"]}, "unpenalised called 'stgae'. Did you mean 'stage'"),
+        (120, {"labels": {"stgae": "FIGO"}}, "Did you mean 'stage'"),
+        (120, {"labels": {"m0": "m1"}}, "a name of its own"),
+    ],
+)
+def test_a_run_that_cannot_end_stops_at_its_start(analyse, make_cohort, monkeypatch, n, given, cause):
+    monkeypatch.setattr(mc, "sound_terms", None)
+    with pytest.raises(mc.InputError, match=cause):
+        analyse(make_cohort(n), **given)
 
 
 @pytest.mark.parametrize("by_parameter", [True, False])
 def test_markers_chosen_on_the_outcome_get_no_yes(analyse, make_cohort, by_parameter):
     cohort = replace(make_cohort(200, signal=1), chosen_on_outcome=not by_parameter)
-    run = analyse(cohort, chosen_on_outcome=by_parameter, all_figures=False)
+    run = analyse(cohort, chosen_on_outcome=by_parameter)
     assert "cannot tell" in run.verdict
     assert run.values["finding"] == "not shown"
 
 
 def test_without_clinical_variables_the_verdict_claims_no_added_value(analyse, make_cohort):
-    text = analyse(make_cohort(200, signal=1).select("molecular"), all_figures=False).verdict
+    text = analyse(make_cohort(200, signal=1).select("molecular")).verdict
     assert "evidence of prognostic value" in text
     assert "says nothing about *added* value" in text
 

@@ -38,6 +38,27 @@ def change(before: float, after: float, digits: int = 3) -> float:
     return round(round(float(after), digits) - round(float(before), digits), digits)
 
 
+def decimals(before: float, after: float) -> int:
+    """Give the fewest decimals, from three, at which two values and their true difference add up in print."""
+    exact = (d for d in range(3, 8) if change(before, after, d) == round(float(after - before), d))
+    return next(exact, 3)
+
+
+def whole(count: int) -> str:
+    """Write a count as tables do: ``2982``, but ``10,000``."""
+    return f"{count:,}" if count > 9999 else str(count)
+
+
+def measured(value: float) -> str:
+    """Write a measurement to four significant figures, or in full if it is larger."""
+    return (whole(round(value)) if 1000 <= abs(value) < 1e9 else f"{value:z.4g}").replace("-", "−")
+
+
+def ratio(value: float) -> str:
+    """Write a hazard ratio to two decimals, or to two figures if it is tiny."""
+    return f"{value:.2g}" if value < 0.1 else number(value, 2)
+
+
 def p_value(p: float) -> str:
     """Write ``p = 0.46``, ``p = 0.048`` or ``p < 0.001``, never rounding a larger value down to 0.05."""
     if math.isnan(p):

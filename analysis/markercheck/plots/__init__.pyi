@@ -16,6 +16,8 @@ from .cox import kaplan_meier as kaplan_meier
 from .cox import lasso_profile as lasso_profile
 from .cox import schoenfeld_residuals as schoenfeld_residuals
 from .cox import selection_frequency as selection_frequency
+from .markers import marker_curves as marker_curves
+from .markers import marker_shapes as marker_shapes
 from .signatures import best_of_many as best_of_many
 from .signatures import gene_sets_against_random as gene_sets_against_random
 from .signatures import table_2 as table_2

@@ -82,8 +82,8 @@ def _histogram(axes: Axes, test: ShuffleTest) -> None:
         axes.stairs(counts * side, edges, fill=True, color=colour, alpha=1 if test.valid else 0.45)
     axes.vlines(actual, 0, 1.05 * counts.max(), color=INK, linewidth=1.5)
     p = test.pvalue
-    digits = 2 if p >= 0.1 else 4 if p < 0.001 or round(p, 3) == 0.05 else 3
-    label = ("p < 0.0001" if p < 0.0001 else f"p = {p:.{digits}f}") + " *" * (test.valid and p <= 0.05)
+    digits = 2 if p >= 0.1 else 4 if round(p, 3) == 0.05 else 3
+    label = ("p < 0.001" if p < 0.001 else f"p = {p:.{digits}f}") + " *" * (test.valid and p <= 0.05)
     axes.text(0.5, 0.99, label, transform=axes.transAxes, ha="center", va="top", weight="bold")
     axes.set(ylim=(0, 1.3 * counts.max()), xlim=(edges[0] - 2 * width, edges[-1] + 2 * width))
     axes.set_xlabel(wrap(STATISTICS.get(test.statistic_name, test.statistic_name), 40))

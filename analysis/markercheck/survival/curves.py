@@ -32,3 +32,13 @@ def kaplan_meier(time: ArrayLike, event: ArrayLike) -> pd.DataFrame:
     curve = pd.concat(parts, axis=1).set_axis(["at_risk", "events", "survival", "lower", "upper"], axis=1)
     curve.loc[curve["survival"].isin([0, 1]), ["lower", "upper"]] = np.nan
     return curve.loc[outcome.time.min() :].rename_axis("time")
+
+
+def median_follow_up(time: ArrayLike, event: ArrayLike) -> float:
+    """Give the median follow-up by reverse Kaplan-Meier, in which censoring counts as the event.
+
+    It is NaN if that curve never falls to a half, as when nobody is censored.
+    """
+    outcome = Outcome(time, event)
+    followed = kaplan_meier(outcome.time, ~outcome.event)["survival"]
+    return float(followed.index[followed <= 0.5 + 1e-9].min())

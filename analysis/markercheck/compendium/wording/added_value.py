@@ -3,20 +3,27 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
 from ... import __version__
 from ...cohort import Cohort
 from ...io.describe import shapes_in_words
 from ...shuffle.engine import ShuffleTest
-from ...survival.gain import EffectSize
+from ...shuffle.markers import MOST_FITTED
+from ...survival.gain import EffectSize, Gain
 from ...survival.schoenfeld import SchoenfeldTest
-from ..text import interval, number, p_value, plain
+from ..text import decimals, interval, label_of, measured, number, p_value, plain, ratio, whole
+from .added_value_tables import comparison_of
 
 FEW_EVENTS = 100
+SMALL_GAIN = 0.01  # One more pair of patients in a hundred is put in the right order.
+NAMED_MARKERS = 3
 
 
 def counted(count: int, noun: str) -> str:
     """Write ``1 marker`` or ``20 markers``."""
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{whole(count)} {noun}{'s' * (count != 1)}"
 
 
 def listing(names: Sequence[str], limit: int = 6) -> str:
@@ -30,85 +37,184 @@ def finding(cohort: Cohort, test: ShuffleTest) -> str:
     return "yes" if test.pvalue <= 0.05 and not cohort.chosen_on_outcome else "not shown"
 
 
-def verdict(
-    cohort: Cohort,
-    test: ShuffleTest,
-    effect: EffectSize,
-    unselected: EffectSize | None = None,
-    drift: SchoenfeldTest | None = None,
-) -> str:
-    """Say what was asked, the answer, the size of the effect and how sure it is."""
-    gain, chosen_on_outcome = effect.gain, cohort.chosen_on_outcome
-    beyond = f" beyond {listing(cohort.clinical)}" if cohort.clinical else ""
-    value = "added value" if cohort.clinical else "prognostic value"
-    question = (
-        f"**Question:** can {counted(len(cohort.molecular), 'marker')} help to predict "
-        f"{plain(cohort.outcome)}{beyond}? We tested this in {counted(len(cohort), 'patient')} with "
-        f"{counted(cohort.n_events, 'event')} ({plain(cohort.name)})."
-    )
-    if not cohort.clinical:
-        question += " No clinical variables were given, so this says nothing about *added* value."
+def _gain_is(gain: Gain) -> str:
+    """Give what tempers a yes, if anything."""
+    lower, upper = gain.interval
+    if upper < 0:
+        return "negative"
+    if lower > 0:
+        return "small" if gain.value < SMALL_GAIN else ""
+    return "small at most" if upper < SMALL_GAIN else "uncertain"
 
-    significant, evidence = test.pvalue <= 0.05, f"{p_value(test.pvalue)}, {test.n_shuffles:,} shuffles"
-    if chosen_on_outcome:
-        answer = (
+
+def _answer(cohort: Cohort, test: ShuffleTest, gain: Gain) -> str:
+    value = "added value" if cohort.clinical else "prognostic value"
+    evidence = f"{p_value(test.pvalue)}, {counted(test.n_shuffles, 'shuffle')}"
+    if cohort.chosen_on_outcome:
+        return (
             f"**Answer: these patients cannot tell.** The markers were chosen by looking at their outcomes, "
             f"so the test ({evidence}) and every figure below are optimistic."
         )
-    elif test.n_shuffles < 19 and not test.stopped_early:
-        answer = f"**Answer: none yet.** So few shuffles cannot give p ≤ 0.05 ({evidence})."
-    elif significant:
-        answer = f"**Answer: yes, there is evidence of {value}** ({evidence})."
-    else:
-        answer = f"**Answer: {value} was not shown** ({evidence}). That does not show that there is none."
+    if test.n_shuffles < 19 and not test.stopped_early:
+        return f"**Answer: none yet.** So few shuffles cannot give p ≤ 0.05 ({evidence})."
+    if test.pvalue <= 0.05:
+        if not (doubt := _gain_is(gain)):
+            return f"**Answer: yes, there is evidence of {value}, and prediction improves** ({evidence})."
+        why = (
+            "A real effect can change the order of few patients."
+            if doubt.startswith("small")
+            else "Detecting an effect takes fewer patients than building a better model on it."
+        )
+        return (
+            f"**Answer: yes, there is evidence of {value}, but the gain in prediction is {doubt}** "
+            f"({evidence}). {why}"
+        )
+    if gain.interval[0] > 0:
+        return (
+            f"**Answer: {value} was not shown, although the gain's interval lies above zero** ({evidence}). "
+            "That interval is approximate, and a model can gain from a marker that only echoes the record. "
+            "The test allows for that, so it decides."
+        )
+    if gain.interval[1] < 0:
+        return (
+            f"**Answer: {value} was not shown, and prediction got worse** ({evidence}). Fitting markers that "
+            "tell little adds noise. That does not show that they tell nothing."
+        )
+    return f"**Answer: {value} was not shown** ({evidence}). That does not show that there is none."
 
-    lower, upper = gain.interval
-    size = (
-        f"**Size:** in patients held out from fitting, the c-index is {number(gain.clinical)} without the "
-        f"markers and {number(gain.combined)} with them: a change of {number(gain.value)} (95% interval "
-        f"{interval(lower, upper)})."
+
+def _direction(effects: pd.DataFrame, name: str, kind: str) -> str:
+    """Describe a marker by its clearest comparison."""
+    rows = effects.loc[[name]].dropna(subset="adjusted")
+    if rows.empty:
+        return f"{plain(name)} has no hazard ratio that can be estimated"
+    clarity = abs(np.log(rows["adjusted"])) / np.log(rows["adjusted_upper"] / rows["adjusted_lower"])
+    row = rows.iloc[clarity.fillna(0).argmax()]
+    higher = isinstance(row["value"], float) and row["value"] > row["against"]
+    subject = f"higher {plain(name)}" if higher else f"{plain(name)} = {plain(row['value'])}"
+    risk = f"{'higher' if row['adjusted'] > 1 else 'lower'} risk"
+    link = "leans to" if row["adjusted_lower"] <= 1 <= row["adjusted_upper"] else "goes with"
+    ends = " to ".join(ratio(row[f"adjusted_{end}"]) for end in ("lower", "upper"))
+    return (
+        f"{subject} {link} {risk} ({kind} {ratio(row['adjusted'])}, 95% interval {ends}, "
+        f"for {plain(comparison_of(row))})"
     )
-    if effect.selection_frequency.sum() < 0.5:
-        size += " Most training sets kept no marker, so the two models are mostly the same."
-        if unselected:
-            forced = unselected.gain
-            size += (
-                f" Keeping every marker, the change is {number(forced.value)} ({interval(*forced.interval)})."
-            )
-    elif significant and lower <= 0:
-        size += " So it is not established that a model built on this many patients ranks new ones better."
 
-    doubts = []
+
+def _markers(cohort: Cohort, test: ShuffleTest, effects: pd.DataFrame) -> str:
+    kind = "adjusted hazard ratio" if cohort.clinical else "hazard ratio"
+    significant, panel = test.pvalue <= 0.05, len(cohort.molecular) > 1
+    clear = list(effects.index[effects["p_holm"] <= 0.05].unique())
+    if significant and clear:
+        named = "; ".join(_direction(effects, name, kind) for name in clear[:NAMED_MARKERS])
+        others = clear[NAMED_MARKERS:]
+        more = f" Also clear, among the leading markers: {listing(others, len(others))}." if others else ""
+        more += " Related markers may tell the same story." * (len(clear) > 1)
+        return f"**{'Markers that carry the result' if panel else 'Marker'}:** {named}.{more}"
+    first, strongest = effects.loc[effects.index[:1]], _direction(effects, effects.index[0], kind)
+    if panel and not clear:
+        return (
+            f"**Markers:** none stands out once their number is allowed for. As the strongest, {strongest}."
+        )
+    why = ""
+    if significant:
+        why = " The test also responds to effects that fade or lie in the extremes, which this ratio blurs."
+    elif ((first["adjusted_lower"] > 1) | (first["adjusted_upper"] < 1)).any():
+        why = " That interval is approximate, and allows for less than the test does."
+    return f"**{'Strongest marker' if panel else 'Marker'}:** {strongest}.{why}"
+
+
+def _doubts(cohort: Cohort, test: ShuffleTest, drift: SchoenfeldTest | None) -> str:
+    significant, doubts = test.pvalue <= 0.05, []
     if test.interval[0] <= 0.05 <= test.interval[1]:
         doubts.append("The p-value is within Monte Carlo error of 0.05: run more shuffles.")
     if cohort.n_events < FEW_EVENTS and not significant:
         doubts.append(f"With {counted(cohort.n_events, 'event')}, only a large effect is likely to be found.")
-    if gaps := int((~cohort.has_clinical_record).sum()):
+    if not cohort.has_clinical_record.all():
         doubts.append(
-            f"A clinical value is missing for {counted(gaps, 'patient')}, and a marker could stand in "
-            "for it. They helped to fit the models, but the test and the size come from the others."
+            "A marker could stand in for a missing clinical value, so patients with such gaps count in the "
+            "hazard ratios, but not in the test or the gain."
         )
     if drift and drift.overall["p"] <= 0.01:
-        doubts.append(
-            f"Some hazard ratios change over time ({p_value(drift.overall['p'])}), so they are averages."
-        )
-    if significant or chosen_on_outcome:
+        doubts.append("Some hazard ratios change over time, so they are averages.")
+    if cohort.chosen_on_outcome:
         doubts.append("Only an independent cohort can confirm a finding.")
-    else:
+    elif significant:
         doubts.append(
-            "The interval describes a model built on this many patients. "
-            "It does not cap what a larger study could find."
+            "The test holds only if the markers were not picked by looking at these outcomes, and only an "
+            "independent cohort can confirm it."
         )
-    if significant and not chosen_on_outcome:
-        doubts.append("The test holds only if the markers were not picked by looking at these outcomes.")
-    return "\n\n".join([question, answer, size, f"**How sure:** {' '.join(doubts)}"])
+    else:
+        doubts.append("The gain's interval does not cap what a larger study could find.")
+    return " ".join(doubts)
+
+
+def verdict(
+    cohort: Cohort,
+    test: ShuffleTest,
+    effect: EffectSize,
+    effects: pd.DataFrame,
+    drift: SchoenfeldTest | None = None,
+) -> str:
+    """Say what was asked, the answer, which markers and which way, how much, and how sure it is."""
+    beyond = f" beyond {listing(cohort.clinical)}" if cohort.clinical else ""
+    question = (
+        f"**Question:** can {_panel(cohort.molecular, 6)} help to predict {plain(cohort.outcome)}{beyond}? "
+        f"We tested this in {counted(len(cohort), 'patient')} with {counted(cohort.n_events, 'event')} "
+        f"({plain(cohort.name)})."
+    )
+    if not cohort.clinical:
+        question += " No clinical variables were given, so this says nothing about *added* value."
+    gain = effect.gain
+    digits = decimals(gain.clinical, gain.combined)
+    size = (
+        f"**Gain:** the held-out c-index goes from {number(gain.clinical, digits)} without the markers to "
+        f"{number(gain.combined, digits)} with them, a gain of {number(gain.value, digits)} (95% interval "
+        f"{interval(*gain.interval, digits)})."
+    )
+    if effect.selection_frequency.sum() < 0.5:
+        size += " Most training sets kept no marker, so the two models are mostly the same."
+    parts = question, _answer(cohort, test, gain), _markers(cohort, test, effects), size
+    return "\n\n".join([*parts, f"**How sure:** {_doubts(cohort, test, drift)}"])
+
+
+def _panel(markers: Sequence[str], limit: int) -> str:
+    if len(markers) <= limit:
+        return listing(markers, limit)
+    return f"{counted(len(markers), 'marker')} ({listing([*markers[:3], 'others'])})"
+
+
+def follow_up(median: float, unit: str) -> str:
+    """Say how long the patients were followed."""
+    if np.isnan(median):
+        return "Too few patients were censored to estimate the median follow-up by reverse Kaplan-Meier."
+    return f"Median follow-up was {measured(median)} {plain(unit)}, by reverse Kaplan-Meier."
+
+
+def about_effects(cohort: Cohort, effects: pd.DataFrame) -> str:
+    """Caption the table of hazard ratios."""
+    total, shown = len(cohort.molecular), effects.index.nunique()
+    parts = [
+        "**Hazard ratios (95% intervals)** for the upper against the lower quartile, or against a reference.",
+        "Where quartiles are equal, values further out are compared." * _has_tied_quartiles(cohort, effects),
+        "Adjusted is for the clinical variables, not for other markers." * bool(cohort.clinical),
+        f"Holm's p allows for all {counted(total, 'marker')}." * (total > 1),
+        f"These are the best {shown}, so their ratios are exaggerated." * (shown < total),
+        "A dash cannot be estimated." * bool(effects[["unadjusted", "adjusted"]].isna().any(axis=None)),
+    ]
+    return " ".join(filter(None, parts))
+
+
+def _has_tied_quartiles(cohort: Cohort, effects: pd.DataFrame) -> bool:
+    numbers = cohort.data[effects.index.unique()].select_dtypes("number")
+    return bool((numbers.quantile(0.25) == numbers.quantile(0.75)).any())
 
 
 def proportional_hazards(drift: SchoenfeldTest) -> str:
     """Say whether the hazard ratios behind the verdict change over time."""
     markers, tests = counted(len(drift.fit.cohort.molecular), "marker"), drift.by_variable["p"]
     overall = (
-        f"With the primary test's terms and {markers}, the global test of proportional hazards gives "
+        f"In a model with any clinical variables and {markers}, the test of proportional hazards gives "
         f"{p_value(drift.overall['p'])}."
     )
     if drifting := list(tests.index[tests <= 0.05]):
@@ -132,33 +238,36 @@ def methods(
     cohort: Cohort, horizon: float, repeats: int, settings: Mapping[str, Any], paper: str = ""
 ) -> str:
     """Describe the analysis of a cohort with its terms. `paper` is the sentence on Verleyen's comparison."""
-    named = f" ({listing(cohort.clinical, 20)})" if cohort.clinical else ""
-    gaps, layers, stopping = "All models used the same complete cases.", "", ""
+    beyond = f", beyond {listing(cohort.clinical, 20)}," if cohort.clinical else ""
+    gaps, layers, stopping, multiplicity = "All models used the same complete cases.", "", "", ""
     if cohort.data.isna().any(axis=None):
         gaps = (
             "Missing values were filled with the training patients' mean within each fit; patients with a "
             "missing clinical value were neither shuffled nor scored."
         )
     if cohort.strata is not None:
-        strata = plain(settings["strata"] or "study")
+        strata = plain(label_of(settings["strata"] or "study", settings["labels"]))
         layers = f"Models were stratified by {strata}; pairs and shuffles stayed within strata."
     if settings["stop_after"]:
         stopping = f", stopping once {settings['stop_after']} reached the observed value (Besag and Clifford)"
+    if len(cohort.molecular) > 1:
+        screened = f" of the {MOST_FITTED} with the largest scores" * (len(cohort.molecular) > MOST_FITTED)
+        multiplicity = f", and likelihood-ratio tests{screened} were Holm-corrected for all markers"
     return f"""
-        We analysed {plain(cohort.outcome)} in {counted(len(cohort), "patient")}
-        ({counted(cohort.n_events, "event")}) by Cox regression with {settings["ties"].capitalize()}'s method
-        for ties, using {counted(len(cohort.clinical), "clinical variable")}{named} and
-        {counted(len(cohort.molecular), "marker")}. {gaps} {layers} {entered_as(shapes_in_words(cohort))}
-        The primary test was a Monte Carlo score test, which set the markers' residuals on any clinical
-        variables, their splines and pairwise products against plain and early-weighted martingale residuals,
-        and pooled the evidence for sparse and dense effects. The residuals were shuffled
-        {settings["n_shuffles"]:,} times among patients of similar clinical risk{stopping}. The gain in
-        Harrell's c-index was estimated by ten-fold cross-validation repeated {counted(repeats, "time")}, with
-        terms learnt, and markers selected and shrunken by LASSO, inside each training set, and a
+        We assessed {_panel(cohort.molecular, 20)}{beyond} for predicting {plain(cohort.outcome)} in
+        {counted(len(cohort), "patient")} ({counted(cohort.n_events, "event")}), by Cox regression with
+        {settings["ties"].capitalize()}'s method for ties. {gaps} {layers}
+        {entered_as(shapes_in_words(cohort))} Hazard ratios were estimated for one marker at a
+        time{multiplicity}. The primary test was a Monte Carlo score test, which set the markers' residuals on
+        any clinical variables, their splines and pairwise products against plain and early-weighted
+        martingale residuals, pooling sparse and dense effects. Residuals were shuffled
+        {counted(settings["n_shuffles"], "time")} among patients of similar clinical risk{stopping}. The gain
+        in Harrell's c-index was estimated by ten-fold cross-validation repeated {counted(repeats, "time")},
+        with terms learnt, and markers selected and shrunken by LASSO, inside each training set, and a
         Nadeau-Bengio 95% interval. The Brier score and net benefit at {horizon:g} {plain(cohort.time_unit)}
-        used held-out predictions, weighted by the inverse Kaplan-Meier probability of censoring. {paper}
-        Proportional hazards were assessed by score tests on Schoenfeld residuals. We used markercheck
-        {__version__} with seed {settings["seed"]}.
+        used held-out predictions, weighted for censoring by Kaplan-Meier. {paper} Proportional hazards were
+        assessed by score tests on Schoenfeld residuals. We used markercheck {__version__} with seed
+        {settings["seed"]}.
     """
 
 

@@ -7,8 +7,10 @@ import pandas as pd
 from ...pairs import concordance
 from ...resources import ROOT
 from ...shuffle.added_value import ComparedModel, ModelComparison
-from ...survival.gain import EffectSize, is_optimistic
+from ...shuffle.engine import ShuffleTest
+from ...survival.gain import EffectSize, Gain, is_optimistic
 from ...survival.horizon import time_dependent_auc
+from ..text import decimals, interval, measured, number, p_value, ratio
 
 SELECTIONS = {"none": "all variables", "lasso": "LASSO", "lasso-once": "LASSO once, the paper's recipe"}
 
@@ -20,6 +22,46 @@ def label(model: ComparedModel) -> str:
 
 def _table(rows: dict[str, dict[str, Any]]) -> pd.DataFrame:
     return pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name="Model"))
+
+
+def _bare(p: float) -> str:
+    return "–" if pd.isna(p) else p_value(p).removeprefix("p ").removeprefix("= ")
+
+
+def comparison_of(row: pd.Series) -> str:
+    """Say what a row of `marker_effects` compares."""
+    ends = (measured(end) if isinstance(end, float) else str(end) for end in row[["value", "against"]])
+    return " against ".join(ends)
+
+
+def hazard_ratios(effects: pd.DataFrame, *, adjusted: bool) -> pd.DataFrame:
+    """The leading markers. One by itself gets no p-value, since the primary test gives that."""
+
+    def cell(row: pd.Series, model: str) -> str:
+        estimate, lower, upper = (ratio(row[model + end]) for end in ("", "_lower", "_upper"))
+        return "–" if pd.isna(row[model]) else f"{estimate} ({lower} to {upper})"
+
+    models = (
+        {"Unadjusted": "unadjusted", "Adjusted": "adjusted"} if adjusted else {"Hazard ratio": "adjusted"}
+    )
+    columns = {heading: effects.apply(cell, axis=1, model=model) for heading, model in models.items()}
+    table = pd.DataFrame({"Comparison": effects.apply(comparison_of, axis=1), **columns})
+    if effects.index.nunique() > 1:
+        table["Holm's p"] = effects["p_holm"].map(_bare).mask(effects.index.duplicated(), "")
+    return table.rename_axis("Marker")
+
+
+def primary(test: ShuffleTest, n_markers: int) -> pd.DataFrame:
+    """The primary test, written as in the verdict."""
+    counts = {"Markers": n_markers, "Shuffles": test.n_shuffles, "At least as good": test.n_extreme}
+    return pd.DataFrame([counts | {"p": _bare(test.pvalue)}])
+
+
+def gain(found: Gain) -> pd.DataFrame:
+    """The gain, written as in the verdict."""
+    digits = decimals(found.clinical, found.combined)
+    row = {"Gain": number(found.value, digits), "95% interval": interval(*found.interval, digits)}
+    return pd.DataFrame([row])
 
 
 def held_out(effect: EffectSize) -> pd.DataFrame:

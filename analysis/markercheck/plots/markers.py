@@ -1,0 +1,80 @@
+"""Figures about single markers: survival by group, and the shape of the effect."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
+
+from ..cohort import Cohort
+from ..shuffle.markers import marker_groups
+from ..survival.curves import kaplan_meier
+from .cox import LINE_STYLES
+from .style import BLUE, GREY, LINE_HEIGHT, PALETTE, by_width, new_figure, new_panels, styled, wrap
+
+
+def _curves(above: Axes, below: Axes, cohort: Cohort, groups: pd.Series) -> None:
+    end = cohort.time.max()
+    ticks = [tick for tick in MaxNLocator(5).tick_values(0, end) if 0 <= tick <= end]
+    names, places = [], []
+    for number, level in enumerate(groups.cat.categories):
+        time, event = (each[(groups == level).to_numpy()] for each in (cohort.time, cohort.event))
+        curve, colour = kaplan_meier(time, event), PALETTE[number]
+        curve = 100 * curve[(curve["events"] > 0) | (curve.index == time.max())]
+        name = wrap(f"{level:g}" if isinstance(level, float) else level, 16)
+        line = {"color": colour, "linestyle": LINE_STYLES[number % 4], "label": name}
+        above.step([0, *curve.index], [100, *curve["survival"]], where="post", **line)
+        above.fill_between(curve.index, curve["lower"], curve["upper"], step="post", fc=colour, alpha=0.12)
+        place = _lines(names) + _lines([name]) / 2
+        for tick in ticks:
+            below.text(tick, place, f"{(time >= tick).sum()}", ha="center", va="center", size=8.5)
+        names.append(name)
+        places.append(place)
+    limits = (-0.08 * end, 1.04 * end)
+    above.set(xlim=limits, xticks=ticks, ylim=(0, 102), ylabel="Event-free (%)")
+    above.set_xlabel(f"Time ({cohort.time_unit})")
+    above.legend(fontsize=8.5).set_in_layout(False)
+    below.set(xlim=limits, xticks=[], ylim=(_lines(names), 0), frame_on=False)
+    below.set_yticks(places, names)
+    below.tick_params(length=0)
+    below.set_title("Patients at risk", size=8.5, weight="normal", pad=2)
+
+
+def _lines(names: list[str]) -> int:
+    return sum(name.count("\n") + 1 for name in names)
+
+
+@styled
+def marker_curves(cohort: Cohort, markers: list[str]) -> Figure:
+    """Draw Kaplan-Meier curves by thirds or levels of each marker, with 95% bands and the numbers at risk."""
+    groups = {name: marker_groups(cohort.data[name]).cat.remove_unused_categories() for name in markers}
+    lines = max(_lines([wrap(level, 16) for level in each.cat.categories]) for each in groups.values())
+    across = min(len(markers), by_width(2, 1))
+    down, heights = -(-len(markers) // across), [1.8, 1.2 * LINE_HEIGHT * lines]
+    figure = new_figure(down * (sum(heights) + 1))
+    grid = figure.add_gridspec(2 * down, across, height_ratios=heights * down)
+    for number, name in enumerate(markers):
+        row, column = divmod(number, across)
+        above, below = (figure.add_subplot(grid[2 * row + part, column]) for part in (0, 1))
+        _curves(above, below, cohort, groups[name])
+        above.set_title(wrap(name, 28))
+    return figure
+
+
+@styled
+def marker_shapes(shapes: dict[str, pd.DataFrame]) -> Figure:
+    """Draw the curves that `markercheck.marker_shapes` gives, spaced by percentile, with 95% bands."""
+    figure, panels = new_panels(len(shapes), 2.3, across=by_width(2, 1), ylabel="Adjusted hazard ratio")
+    for axes, (name, curve) in zip(panels, shapes.items(), strict=True):
+        axes.plot(curve["hazard_ratio"], color=BLUE)
+        axes.fill_between(curve.index, curve["lower"], curve["upper"], fc=BLUE, alpha=0.15)
+        axes.axhline(1, color=GREY, linewidth=0.8, zorder=0)
+        low, high = np.clip([min(curve["lower"].min(), 0.8), max(curve["upper"].max(), 1.25)], 0.01, 100)
+        axes.set(yscale="log", ylim=(low / 1.05, high * 1.05), title=wrap(name, 28))
+        axes.yaxis.set_major_locator(MaxNLocator(5) if high / low < 5 else LogLocator(subs=(1, 3)))
+        axes.yaxis.set_major_formatter("{x:g}")
+        axes.yaxis.set_minor_formatter(NullFormatter())
+        ticks = curve["value"][[5, 25, 50, 75, 95]]
+        axes.set_xticks(ticks.index, [f"{value:.4g}\n{share}%" for share, value in ticks.items()])
+        axes.set_xlabel("Value, and its percentile")
+    return figure
