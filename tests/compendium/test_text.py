@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from markercheck.compendium.text import (
     change,
+    decimals,
     interval,
     label_of,
     markdown_renderer,
@@ -56,3 +57,10 @@ def test_a_label_follows_its_variable_into_levels_logs_and_splines():
 
 def test_a_change_is_the_difference_of_the_printed_values():
     assert change(0.6004, 0.6126) == 0.013  # 0.600 to 0.613, though 0.0122 rounds to 0.012.
+
+
+@given(st.floats(0.5, 0.7), st.floats(0.5, 0.7))
+def test_a_true_difference_adds_up_at_the_chosen_decimals(before, after):
+    digits = decimals(before, after)
+    assert digits == 3 or change(before, after, digits) == round(after - before, digits)
+    assert (decimals(0.6001, 0.6121), decimals(0.6004, 0.6126)) == (3, 4)

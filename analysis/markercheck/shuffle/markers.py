@@ -39,9 +39,10 @@ def marker_effects(cohort: Cohort, *, n_leading: int = 10, ties: str = "breslow"
     -------
     DataFrame
         A row for each comparison, indexed by marker, the strongest first. It sets ``value`` ``against``
-        another. ``unadjusted`` and ``adjusted`` have Wald 95% limits, such as ``adjusted_lower``, and are
-        missing if they cannot be estimated. ``p`` is the likelihood-ratio test of adding the marker to the
-        clinical model, and ``p_holm`` allows for the whole panel, counting p as 1 where none was fitted.
+        another, and says whether they are the ``quartiles``. ``unadjusted`` and ``adjusted`` have Wald 95%
+        limits, such as ``adjusted_lower``, and are missing if they cannot be estimated. ``p`` is the
+        likelihood-ratio test of adding the marker to the clinical model, and ``p_holm`` allows for the whole
+        panel, counting p as 1 where none was fitted.
     """
     check_markers(cohort)
     check_count("n_leading", n_leading, 1, MOST_FITTED)
@@ -53,13 +54,16 @@ def marker_effects(cohort: Cohort, *, n_leading: int = 10, ties: str = "breslow"
     holm = (p * (len(cohort.molecular) - np.arange(len(p)))).cummax().clip(upper=1)
     rows = []
     for name in p.index[:n_leading]:
-        against, *values = _compared_values(cohort.data[name])
+        column = cohort.data[name]
+        against, *values = _compared_values(column)
+        graded = column.dtype != "category" and column.nunique() > 2
         models = {"unadjusted": _fit(shortlist.select([name]), ties), "adjusted": fits[name]}
         parts = [
             _ratios(fit, name, values, against).set_axis([model + end for end in _ENDS], axis=1)
             for model, fit in models.items()
         ]
         about = pd.DataFrame({"marker": name, "value": pd.Series(values, dtype=object), "against": against})
+        about["quartiles"] = graded and [against, *values] == _quantiles(column, [0.25, 0.75])
         rows.append(pd.concat([about, *parts], axis=1).assign(p=p[name], p_holm=holm[name]))
     return pd.concat(rows).set_index("marker")
 

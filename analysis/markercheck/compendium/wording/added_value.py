@@ -61,7 +61,7 @@ def _answer(cohort: Cohort, test: ShuffleTest, gain: Gain) -> str:
         if not (doubt := _gain_is(gain)):
             return f"**Answer: yes, there is evidence of {value}, and prediction improves** ({evidence})."
         why = (
-            "A real effect can change the order of few patients."
+            "An effect can be real and yet reorder few patients."
             if doubt.startswith("small")
             else "Detecting an effect takes fewer patients than building a better model on it."
         )
@@ -97,7 +97,7 @@ def _direction(effects: pd.DataFrame, name: str, kind: str) -> str:
     ends = " to ".join(ratio(row[f"adjusted_{end}"]) for end in ("lower", "upper"))
     return (
         f"{subject} {link} {risk} ({kind} {ratio(row['adjusted'])}, 95% interval {ends}, "
-        f"for {plain(comparison_of(row))})"
+        f"for {'its quartiles, ' * bool(row['quartiles'])}{plain(comparison_of(row))})"
     )
 
 
@@ -136,7 +136,10 @@ def _doubts(cohort: Cohort, test: ShuffleTest, drift: SchoenfeldTest | None) -> 
             "hazard ratios, but not in the test or the gain."
         )
     if drift and drift.overall["p"] <= 0.01:
-        doubts.append("Some hazard ratios change over time, so they are averages.")
+        tests = drift.by_variable["p"]
+        markers = list(tests.index[(tests <= 0.01) & tests.index.isin(cohort.molecular)])
+        including = f", including for {listing(markers, len(markers))}" if 0 < len(markers) <= 6 else ""
+        doubts.append(f"Some hazard ratios change over time{including}, so they are averages.")
     if cohort.chosen_on_outcome:
         doubts.append("Only an independent cohort can confirm a finding.")
     elif significant:
@@ -195,19 +198,14 @@ def about_effects(cohort: Cohort, effects: pd.DataFrame) -> str:
     """Caption the table of hazard ratios."""
     total, shown = len(cohort.molecular), effects.index.nunique()
     parts = [
-        "**Hazard ratios (95% intervals)** for the upper against the lower quartile, or against a reference.",
-        "Where quartiles are equal, values further out are compared." * _has_tied_quartiles(cohort, effects),
+        "**Hazard ratios (95% intervals)** between a measurement's quartiles (values further out, if those "
+        "are equal), or against a reference level.",
         "Adjusted is for the clinical variables, not for other markers." * bool(cohort.clinical),
-        f"Holm's p allows for all {counted(total, 'marker')}." * (total > 1),
+        f"Holm's p allows for testing {counted(total, 'marker')}." * (total > 1),
         f"These are the best {shown}, so their ratios are exaggerated." * (shown < total),
         "A dash cannot be estimated." * bool(effects[["unadjusted", "adjusted"]].isna().any(axis=None)),
     ]
     return " ".join(filter(None, parts))
-
-
-def _has_tied_quartiles(cohort: Cohort, effects: pd.DataFrame) -> bool:
-    numbers = cohort.data[effects.index.unique()].select_dtypes("number")
-    return bool((numbers.quantile(0.25) == numbers.quantile(0.75)).any())
 
 
 def proportional_hazards(drift: SchoenfeldTest) -> str:

@@ -4,6 +4,7 @@ from typing import Any
 
 import pandas as pd
 
+from ...cohort import Cohort
 from ...pairs import concordance
 from ...resources import ROOT
 from ...shuffle.added_value import ComparedModel, ModelComparison
@@ -49,6 +50,12 @@ def hazard_ratios(effects: pd.DataFrame, *, adjusted: bool) -> pd.DataFrame:
     if effects.index.nunique() > 1:
         table["Holm's p"] = effects["p_holm"].map(_bare).mask(effects.index.duplicated(), "")
     return table.rename_axis("Marker")
+
+
+def correlations(table: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
+    """The markers' correlations, with the variables marked whose levels give no direction."""
+    marked = {name: f"{name} (no sign)" for name, levels in cohort.encoder.levels.items() if len(levels) > 2}
+    return table.round(2).rename(index=marked, columns=marked).rename_axis("Clinical variable")
 
 
 def primary(test: ShuffleTest, n_markers: int) -> pd.DataFrame:
