@@ -11,7 +11,7 @@ from ...cohort import Cohort
 from ...io.describe import shapes_in_words
 from ...shuffle.engine import ShuffleTest
 from ...shuffle.markers import MOST_FITTED
-from ...survival.gain import EffectSize, Gain
+from ...survival.gain import EffectSize
 from ...survival.schoenfeld import SchoenfeldTest
 from ..text import decimals, interval, label_of, measured, number, p_value, plain, ratio, whole
 from .added_value_tables import comparison_of
@@ -37,9 +37,15 @@ def finding(cohort: Cohort, test: ShuffleTest) -> str:
     return "yes" if test.pvalue <= 0.05 and not cohort.chosen_on_outcome else "not shown"
 
 
-def _gain_is(gain: Gain) -> str:
+def _mostly_keeps_none(effect: EffectSize) -> bool:
+    return effect.selection_frequency.sum() < 0.5
+
+
+def _gain_is(effect: EffectSize) -> str:
     """Give what tempers a yes, if anything."""
-    lower, upper = gain.interval
+    gain, (lower, upper) = effect.gain, effect.gain.interval
+    if _mostly_keeps_none(effect):
+        return "uncertain"
     if upper < 0:
         return "negative"
     if lower > 0:
@@ -47,7 +53,7 @@ def _gain_is(gain: Gain) -> str:
     return "small at most" if upper < SMALL_GAIN else "uncertain"
 
 
-def _answer(cohort: Cohort, test: ShuffleTest, gain: Gain) -> str:
+def _answer(cohort: Cohort, test: ShuffleTest, effect: EffectSize) -> str:
     value = "added value" if cohort.clinical else "prognostic value"
     evidence = f"{p_value(test.pvalue)}, {counted(test.n_shuffles, 'shuffle')}"
     if cohort.chosen_on_outcome:
@@ -58,7 +64,7 @@ def _answer(cohort: Cohort, test: ShuffleTest, gain: Gain) -> str:
     if test.n_shuffles < 19 and not test.stopped_early:
         return f"**Answer: none yet.** So few shuffles cannot give p ≤ 0.05 ({evidence})."
     if test.pvalue <= 0.05:
-        if not (doubt := _gain_is(gain)):
+        if not (doubt := _gain_is(effect)):
             return f"**Answer: yes, there is evidence of {value}, and prediction improves** ({evidence})."
         why = (
             "An effect can be real and yet reorder few patients."
@@ -69,13 +75,13 @@ def _answer(cohort: Cohort, test: ShuffleTest, gain: Gain) -> str:
             f"**Answer: yes, there is evidence of {value}, but the gain in prediction is {doubt}** "
             f"({evidence}). {why}"
         )
-    if gain.interval[0] > 0:
+    if effect.gain.interval[0] > 0:
         return (
             f"**Answer: {value} was not shown, although the gain's interval lies above zero** ({evidence}). "
             "That interval is approximate, and a model can gain from a marker that only echoes the record. "
             "The test allows for that, so it decides."
         )
-    if gain.interval[1] < 0:
+    if effect.gain.interval[1] < 0:
         return (
             f"**Answer: {value} was not shown, and prediction got worse** ({evidence}). Fitting markers that "
             "tell little adds noise. That does not show that they tell nothing."
@@ -112,14 +118,14 @@ def _markers(cohort: Cohort, test: ShuffleTest, effects: pd.DataFrame) -> str:
         more += " Related markers may tell the same story." * (len(clear) > 1)
         return f"**{'Markers that carry the result' if panel else 'Marker'}:** {named}.{more}"
     first, strongest = effects.loc[effects.index[:1]], _direction(effects, effects.index[0], kind)
-    if panel and not clear:
-        return (
-            f"**Markers:** none stands out once their number is allowed for. As the strongest, {strongest}."
-        )
+    excludes_one = ((first["adjusted_lower"] > 1) | (first["adjusted_upper"] < 1)).any()
     why = ""
+    if panel and not clear:
+        why = " The best of several often looks clear by chance." if excludes_one else ""
+        return f"**Markers:** none stands out once their number is allowed for. At best, {strongest}.{why}"
     if significant:
         why = " The test also responds to effects that fade or lie in the extremes, which this ratio blurs."
-    elif ((first["adjusted_lower"] > 1) | (first["adjusted_upper"] < 1)).any():
+    elif excludes_one:
         why = " That interval is approximate, and allows for less than the test does."
     return f"**{'Strongest marker' if panel else 'Marker'}:** {strongest}.{why}"
 
@@ -175,9 +181,9 @@ def verdict(
         f"{number(gain.combined, digits)} with them, a gain of {number(gain.value, digits)} (95% interval "
         f"{interval(*gain.interval, digits)})."
     )
-    if effect.selection_frequency.sum() < 0.5:
-        size += " Most training sets kept no marker, so the two models are mostly the same."
-    parts = question, _answer(cohort, test, gain), _markers(cohort, test, effects), size
+    if _mostly_keeps_none(effect):
+        size += " Most training sets kept no marker, so the models hardly differ and this says little."
+    parts = question, _answer(cohort, test, effect), _markers(cohort, test, effects), size
     return "\n\n".join([*parts, f"**How sure:** {_doubts(cohort, test, drift)}"])
 
 
