@@ -4,17 +4,18 @@ suppressPackageStartupMessages({library(survival); library(rms); library(jsonlit
 patients <- read.csv("cox-tied.csv")
 patients$centre <- seq_len(nrow(patients)) %% 2
 patients$band <- cut(patients$m3, c(-Inf, -0.5, 0.5, Inf), c("a", "b", "c"))
-score <- function(x, among = x) qnorm(rank(among)[match(x, among)] / (length(among) + 1))
+mid_rank <- function(x, among) sapply(x, function(value) (sum(among < value) + sum(among <= value) + 1) / 2)
+score <- function(x, among = x) qnorm(mid_rank(x, among) / (length(among) + 1))
 fit <- function(terms) coxph(reformulate(c(terms, "strata(centre)"), "Surv(time, event)"), patients)
 ratio <- function(model, contrast) {
   own <- seq_along(contrast)
   se <- sqrt(drop(contrast %*% vcov(model)[own, own] %*% contrast))
   exp(sum(contrast * coef(model)[own]) + c(0, -1, 1) * qnorm(0.975) * se)
 }
-at <- function(shares) score(quantile(patients$m2, shares, type = 1), patients$m2)
+at <- function(shares, ...) score(quantile(patients$m2, shares, names = FALSE, ...), patients$m2)
 both <- function(term, contrast) c(ratio(fit(term), contrast), ratio(fit(c(term, "age")), contrast))
 p <- sapply(c(m2 = "score(m2)", band = "band"), function(term) anova(fit("age"), fit(c(term, "age")))[2, 4])
-knots <- at(c(0.05, 0.35, 0.65, 0.95))
+knots <- at(c(0.05, 0.35, 0.65, 0.95), type = 1)
 bent <- rcspline.eval(at(c(0.5, 0.9)), knots, inclx = TRUE)
 write_json(list(
   m2 = both("score(m2)", diff(at(c(0.25, 0.75)))),

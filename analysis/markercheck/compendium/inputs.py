@@ -73,7 +73,7 @@ def wants_paper_tests(settings: Settings) -> bool:
 def _outcome_in_words(cohort: Cohort, settings: Settings) -> str:
     outcome, event = settings["outcome"], settings["event"]
     if outcome:
-        return OUTCOMES.get(outcome, outcome)
+        return OUTCOMES.get(outcome) or outcome
     if event in settings["labels"]:
         return f"time to {settings['labels'][event]}"
     values = " or ".join(value for value, counted in cohort.event_coding.items() if counted)

@@ -50,8 +50,8 @@ def whole(count: int) -> str:
 
 
 def measured(value: float) -> str:
-    """Write a measurement to four significant figures, or in full if it is larger."""
-    return (whole(round(value)) if 1000 <= abs(value) < 1e9 else f"{value:z.4g}").replace("-", "−")
+    """Write a measurement to three significant figures, or in full if it is larger."""
+    return (whole(round(value)) if 100 <= abs(value) < 1e9 else f"{value:z.3g}").replace("-", "−")
 
 
 def ratio(value: float) -> str:

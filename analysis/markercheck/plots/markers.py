@@ -75,6 +75,8 @@ def marker_shapes(shapes: dict[str, pd.DataFrame]) -> Figure:
         axes.yaxis.set_major_formatter("{x:g}")
         axes.yaxis.set_minor_formatter(NullFormatter())
         ticks = curve["value"][[5, 25, 50, 75, 95]]
-        axes.set_xticks(ticks.index, [f"{value:.4g}\n{share}%" for share, value in ticks.items()])
+        written = ticks.map(lambda value: f"{value:.0f}" if 100 <= abs(value) < 1e6 else f"{value:.3g}")
+        written = written.iloc[:: 1 if written.str.len().max() <= 6 else 2]
+        axes.set_xticks(written.index, [f"{value}\n{share}%" for share, value in written.items()])
         axes.set_xlabel("Value, and its percentile")
     return figure

@@ -63,7 +63,7 @@ def marker_effects(cohort: Cohort, *, n_leading: int = 10, ties: str = "breslow"
             for model, fit in models.items()
         ]
         about = pd.DataFrame({"marker": name, "value": pd.Series(values, dtype=object), "against": against})
-        about["quartiles"] = graded and [against, *values] == _quantiles(column, [0.25, 0.75])
+        about["quartiles"] = graded and [against, *values] == column.quantile([0.25, 0.75]).tolist()
         rows.append(pd.concat([about, *parts], axis=1).assign(p=p[name], p_holm=holm[name]))
     return pd.concat(rows).set_index("marker")
 
@@ -92,15 +92,11 @@ def _p_of_adding(fit: CoxFit | None, record: CoxFit) -> float:
     return special.chdtrc(len(fit.coefficients) - len(record.coefficients), gain)
 
 
-def _quantiles(values: pd.Series, shares: list[float]) -> list[float]:
-    """Give values that some patient has, so that a score of 0 to 3 is never compared at 1.5."""
-    return np.quantile(values.dropna(), shares, method="inverted_cdf").tolist()
-
-
 def _compared_values(values: pd.Series) -> list:
     if values.dtype == "category":
         return list(values.cat.categories)
-    pairs = [_quantiles(values, [tail, 1 - tail]) for tail in (0.25, 0.1, 0)]
+    tails = (0.25, 0.1, 0) if values.nunique() > 2 else (0,)
+    pairs = [values.quantile([tail, 1 - tail]).tolist() for tail in tails]
     return next((pair for pair in pairs if pair[0] < pair[1]), pairs[-1])
 
 
@@ -135,9 +131,10 @@ def marker_shapes(cohort: Cohort, markers: list[str], *, ties: str = "breslow") 
     cohort = sound_terms(cohort.select([*cohort.clinical, *markers]))
     percentiles, shapes = np.arange(5, 96), {}
     for name in markers:
-        if cohort.data[name].dtype == "category":
+        column = cohort.data[name]
+        if column.dtype == "category" or column.nunique() < 5:
             continue
-        values = _quantiles(cohort.data[name], list(percentiles / 100))
+        values = column.quantile(percentiles / 100).tolist()
         if len(set(values)) < 5:
             continue
         one, asked = cohort.select([*cohort.clinical, name]), cohort.encoder.terms[name]
@@ -154,7 +151,7 @@ def marker_groups(values: pd.Series) -> pd.Series:
     if values.dtype == "category" or values.nunique() <= 4:
         return values.where(values.isin(values.value_counts().index[:MOST_GROUPS])).astype("category")
     below_top = values[values < values.max()].max()
-    cuts = np.unique(np.minimum(_quantiles(values, [1 / 3, 2 / 3]), below_top))
+    cuts = np.unique(np.minimum(values.quantile([1 / 3, 2 / 3], interpolation="lower"), below_top))
     # Cuts that are close together need more digits to tell them apart.
     digits = next(d for d in range(4, 18) if len({f"{cut:.{d}g}" for cut in cuts}) == len(cuts))
     ends = [f"{cut:.{digits}g}" for cut in cuts]
