@@ -16,14 +16,15 @@ from .style import BLUE, GREY, LINE_HEIGHT, PALETTE, by_width, new_figure, new_p
 def _curves(above: Axes, below: Axes, cohort: Cohort, groups: pd.Series) -> None:
     end = cohort.time.max()
     ticks = [tick for tick in MaxNLocator(5).tick_values(0, end) if 0 <= tick <= end]
-    names, places = [], []
+    names: list[str] = []
+    places = []
     for number, level in enumerate(groups.cat.categories):
         time, event = (each[(groups == level).to_numpy()] for each in (cohort.time, cohort.event))
         curve, colour = kaplan_meier(time, event), PALETTE[number]
         curve = 100 * curve[(curve["events"] > 0) | (curve.index == time.max())]
         name = wrap(f"{level:g}" if isinstance(level, float) else level, 16)
-        line = {"color": colour, "linestyle": LINE_STYLES[number % 4], "label": name}
-        above.step([0, *curve.index], [100, *curve["survival"]], where="post", **line)
+        steps = [0, *curve.index], [100, *curve["survival"]]
+        above.step(*steps, where="post", color=colour, linestyle=LINE_STYLES[number % 4], label=name)
         above.fill_between(curve.index, curve["lower"], curve["upper"], step="post", fc=colour, alpha=0.12)
         place = _lines(names) + _lines([name]) / 2
         for tick in ticks:
