@@ -135,6 +135,7 @@ external-ovarian:
     independent_cohort: gse8842
     time: os_days
     event: os_event
+    outcome: os
     clinical: [age]
     missing: impute
     collections: [gevaert, ovarian]
@@ -153,7 +154,9 @@ external-panel:
     independent_cohort: gse30009
     time: os_days
     event: os_event
+    outcome: os
     clinical: [age, figo]
+    labels: {figo: FIGO stage}
     missing: impute
     collections: [gevaert, ovarian]
 
@@ -173,7 +176,9 @@ external-consensus:
     strata: study
     time: os_days
     event: os_event
+    outcome: os
     clinical: [age, figo, debulking]
+    labels: {figo: FIGO stage}
     missing: impute
     collections: [gevaert, ovarian]
 

@@ -119,7 +119,7 @@ def test_the_users_terms_are_used_and_described(pair):
 
     expected = (by_hand(new.data) - by_hand(old.data).mean(axis=0)) @ test.coefficients
     assert_allclose(test.risks["combined"][200:], expected, atol=1e-9)
-    assert frozen_model(test)["Enters as"].to_dict() == {
+    assert frozen_model(test, {})["Enters as"].to_dict() == {
         "age": "the measured value",
         "log(m0)": "the logarithm, standardised within each cohort",
         "m1": "a restricted cubic spline (knots at -1, 0, 1) of the measured value",
@@ -127,7 +127,9 @@ def test_the_users_terms_are_used_and_described(pair):
         "m2": "the normal score of the rank within each cohort",
     }
     assert test.markers == ["m0", "m1", "m2"]
-    assert terms_in_words({"": test}).startswith("We entered age as the measured value; m0 as the logarithm")
+    assert terms_in_words({"": test}, {}).startswith(
+        "We entered age as the measured value; m0 as the logarithm"
+    )
 
 
 def test_a_marker_gets_no_credit_for_straightening_a_clinical_variable():
@@ -180,16 +182,19 @@ def test_gene_sets_are_matched_corrected_and_flagged(pair):
         "seen": GeneSet("seen", ("m0",), "", ("A",)),
         "lost": ["x"],
     }
-    table = mc.external_gene_sets(*pair, sets, studies=["a"]).table
+    result = mc.external_gene_sets(*pair, sets, studies=["a"])
+    table = result.table
     assert table["found"].tolist() == [1, 1, 1, 0]
     assert table["overlap"].tolist() == ["", "", "A", ""]
     assert table.loc["real", "p_holm"] == pytest.approx(3 * table.loc["real", "p"], abs=0)
     assert np.isnan(table.loc["lost", "p_holm"])
-    answer = verdict(*pair, table).split("\n\n")[1]
+    answer = verdict(result, "real", {}).split("\n\n")[1]
     assert answer.startswith("**Answer: yes, for “real”")
     assert "seen" not in answer
-    assert "cannot tell" in verdict(*pair, table.loc[["seen"]])
-    assert "was not shown" in verdict(*pair, table.assign(p_holm=0.2))
+    assert "cannot tell" in verdict(replace(result, table=table.loc[["seen"]]), "seen", {})
+    corrected_away = verdict(replace(result, table=table.assign(p_holm=0.2)), "real", {})
+    assert "was not shown" in corrected_away and "no allowance for trying several sets" in corrected_away
+    assert "is two-sided" in verdict(replace(result, table=table.assign(lower=-0.001)), "real", {})
     with pytest.raises(mc.InputError, match="No set has a marker"):
         mc.external_gene_sets(*pair, {"lost": ["x"]})
 
@@ -220,8 +225,9 @@ def test_columns_with_no_counterpart_are_named(pair, named):
     plain = mc.external_gene_sets(old, new)
     assert plain.tests["All shared markers"].training.molecular == ("p53", "2020-01-01")
     assert plain.unused == ["stage", "HER2", "ki67", "ERBB2", "TP53"]
-    assert "only one cohort has them: stage, HER2, ki67" in verdict(old, new, plain.table, None, plain.unused)
-    assert "kept only p53." in verdict(old, new, plain.table, None, plain.unused, ["p53"])
+    said = verdict(plain, "All shared markers", {"p53": "p53 staining"})
+    assert "only one cohort has them: stage, HER2, ki67" in said
+    assert "kept only p53 staining." in said
     by_gene = mc.external_gene_sets(old, new, {"set": ["TP53", "ERBB2"]})
     assert by_gene.columns.dropna().to_numpy().tolist() == [["age", "age"], ["p53", "P53"], ["HER2", "ERBB2"]]
     assert by_gene.unused == ["stage", "TP53"]
@@ -239,9 +245,10 @@ def test_the_finding_agrees_with_the_verdict(pair, source, expected, words):
     old, new = pair
     values = {"m0": new.data["m0"], "constant": 0.0, "reversed": -new.data["m0"]}
     new = changed(new, m0=values[source])
-    table = mc.external_gene_sets(old, new, {"real": ["m0"]}).table
+    result = mc.external_gene_sets(old, new, {"real": ["m0"]})
+    table = result.table
     assert finding(table) == expected
-    assert words in verdict(old, new, table)
+    assert words in verdict(result, "real", {})
     assert finding(table.assign(overlap="A")) == "not shown"
 
 

@@ -18,7 +18,7 @@ from ..expression.reading import read_expression
 from ..io.expression import Expression
 from ..io.gene_sets import read_gmt
 from ..io.patients import read_cohort
-from ..shuffle.defaults import check_markers, check_size
+from ..shuffle.defaults import check_markers, check_record, check_size
 from ..simulation.cohorts import OUTCOMES
 
 Settings = Mapping[str, Any]
@@ -29,6 +29,7 @@ AS_EXAMPLE = ", an example as no data were given"
 EXTERNAL_EXAMPLE = {
     **{"training_cohort": "gse4335", "independent_cohort": "gse3143", "collections": ["breast"]},
     **{"time": "os_days", "event": "os_event", "clinical": ["er"], "missing": "impute", "example": True},
+    **{"outcome": "os", "labels": {"er": "oestrogen-receptor status"}},
 }
 
 
@@ -175,6 +176,7 @@ def read_cohort_pair(parameters: Mapping[str, object]) -> tuple[Cohort, Cohort, 
             studies += names
         options.pop("terms", None)  # They are learnt on the training patients, and need not suit the others.
     training, independent = cohorts
+    check_record(training)
     # One value may mean an event in one file and censoring in the other, as 1 does in 0/1 and in 1/2.
     shared = settings["event_value"] and not settings["independent_event_value"]
     if shared and settings["independent_data"] and training.event_coding != independent.event_coding:
@@ -182,7 +184,11 @@ def read_cohort_pair(parameters: Mapping[str, object]) -> tuple[Cohort, Cohort, 
             "The two cohorts code the event differently. Set independent_event_value to what means the event "
             "in the independent cohort; event_value then speaks for the training cohort alone."
         )
-    return training, independent, studies
+    roles = [settings[role] for role in ("time", "event", "strata") if settings[role]]
+    for name in settings["labels"]:
+        check_choice("variable to label called", name, [*training.data, *roles])
+    outcome = _outcome_in_words(training, settings)
+    return replace(training, outcome=outcome), replace(independent, outcome=outcome), studies
 
 
 def read_blocks(settings: Settings) -> dict[str, Any] | None:

@@ -35,6 +35,11 @@ def check_size(cohort: Cohort) -> None:
             f"There are {len(cohort)} patients to analyse. Measuring a gain in patients held out from "
             f"fitting takes at least {FEWEST_PATIENTS}.{gaps}"
         )
+    check_record(cohort)
+
+
+def check_record(cohort: Cohort) -> None:
+    """Refuse more clinical columns than the events can bear."""
     if (columns := int(cohort.column_mask("clinical").sum())) >= max(cohort.n_events, 2):
         raise InputError(
             f"The clinical variables make {columns:,} columns, too many for {cohort.n_events:,} events. "

@@ -89,7 +89,7 @@ def _answer(cohort: Cohort, test: ShuffleTest, effect: EffectSize) -> str:
     return f"**Answer: {value} was not shown** ({evidence}). That does not show that there is none."
 
 
-def _direction(effects: pd.DataFrame, name: str, kind: str) -> str:
+def direction(effects: pd.DataFrame, name: str, kind: str) -> str:
     """Describe a marker by its clearest comparison."""
     rows = effects.loc[[name]].dropna(subset="adjusted")
     if rows.empty:
@@ -112,12 +112,12 @@ def _markers(cohort: Cohort, test: ShuffleTest, effects: pd.DataFrame) -> str:
     significant, panel = test.pvalue <= 0.05, len(cohort.molecular) > 1
     clear = list(effects.index[effects["p_holm"] <= 0.05].unique())
     if significant and clear:
-        named = "; ".join(_direction(effects, name, kind) for name in clear[:NAMED_MARKERS])
+        named = "; ".join(direction(effects, name, kind) for name in clear[:NAMED_MARKERS])
         others = clear[NAMED_MARKERS:]
         more = f" Also clear, among the leading markers: {listing(others, len(others))}." if others else ""
         more += " Related markers may tell the same story." * (len(clear) > 1)
         return f"**{'Markers that carry the result' if panel else 'Marker'}:** {named}.{more}"
-    first, strongest = effects.loc[effects.index[:1]], _direction(effects, effects.index[0], kind)
+    first, strongest = effects.loc[effects.index[:1]], direction(effects, effects.index[0], kind)
     excludes_one = ((first["adjusted_lower"] > 1) | (first["adjusted_upper"] < 1)).any()
     why = ""
     if panel and not clear:

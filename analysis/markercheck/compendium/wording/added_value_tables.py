@@ -25,7 +25,8 @@ def _table(rows: dict[str, dict[str, Any]]) -> pd.DataFrame:
     return pd.DataFrame(list(rows.values()), index=pd.Index(list(rows), name="Model"))
 
 
-def _bare(p: float) -> str:
+def bare_p(p: float) -> str:
+    """Write a p-value for a cell of a table, as the sentences round it."""
     return "–" if pd.isna(p) else p_value(p).removeprefix("p ").removeprefix("= ")
 
 
@@ -48,7 +49,7 @@ def hazard_ratios(effects: pd.DataFrame, *, adjusted: bool) -> pd.DataFrame:
     columns = {heading: effects.apply(cell, axis=1, model=model) for heading, model in models.items()}
     table = pd.DataFrame({"Comparison": effects.apply(comparison_of, axis=1), **columns})
     if effects.index.nunique() > 1:
-        table["Holm's p"] = effects["p_holm"].map(_bare).mask(effects.index.duplicated(), "")
+        table["Holm's p"] = effects["p_holm"].map(bare_p).mask(effects.index.duplicated(), "")
     return table.rename_axis("Marker")
 
 
@@ -61,7 +62,7 @@ def correlations(table: pd.DataFrame, cohort: Cohort) -> pd.DataFrame:
 def primary(test: ShuffleTest, n_markers: int) -> pd.DataFrame:
     """The primary test, written as in the verdict."""
     counts = {"Markers": n_markers, "Shuffles": test.n_shuffles, "At least as good": test.n_extreme}
-    return pd.DataFrame([counts | {"p": _bare(test.pvalue)}])
+    return pd.DataFrame([counts | {"p": bare_p(test.pvalue)}])
 
 
 def gain(found: Gain) -> pd.DataFrame:

@@ -7,17 +7,32 @@ import pandas as pd
 
 from ... import __version__
 from ...cohort import Cohort
-from ...expression.external_sets import ALL_MARKERS
+from ...expression.external_sets import ALL_MARKERS, ExternalSets
+from ...expression.labels import class_name
 from ...io.describe import shapes_in_words
 from ...survival.external import ExternalTest
 from ...survival.horizon import PredictionCheck
-from ..text import interval, number, p_value, percent, plain
-from .added_value import FEW_EVENTS, counted, entered_as, listing
+from ..text import decimals, interval, label_of, measured, number, p_value, percent, plain, whole
+from .added_value import FEW_EVENTS, NAMED_MARKERS, SMALL_GAIN, counted, direction, entered_as, listing
+from .added_value_tables import bare_p
 
-HEADINGS = {
-    **{"listed": "Listed", "found": "Found", "selected": "Kept", "gain": "Gain"},
-    **{"lower": "From", "upper": "To", "p": "p", "p_holm": "Holm p", "overlap": "Derived from"},
-}
+Labels = Mapping[str, str]
+
+
+def _named(names: Sequence[str], labels: Labels, limit: int = 6) -> str:
+    return listing([label_of(name, labels) for name in names], limit)
+
+
+def _quoted(sets: pd.Index) -> str:
+    return listing([f"“{name}”" for name in sets])
+
+
+def _tested(result: ExternalSets, labels: Labels, limit: int) -> str:
+    """Name the markers, or else the gene sets."""
+    if ALL_MARKERS in result.tests:
+        return _named(result.tests[ALL_MARKERS].training.molecular, labels, limit)
+    names = pd.Index(list(result.tests))
+    return counted(len(names), "gene set") + f" ({_quoted(names)})" * (len(names) <= NAMED_MARKERS)
 
 
 def finding(table: pd.DataFrame) -> str:
@@ -28,73 +43,143 @@ def finding(table: pd.DataFrame) -> str:
     return "no" if len(fair) and (fair["upper"] < 0).all() else "not shown"
 
 
-def verdict(
-    training: Cohort,
-    independent: Cohort,
-    table: pd.DataFrame,
-    checks: Mapping[str, PredictionCheck] | None = None,
-    unused: Sequence[str] = (),
-    kept: Sequence[str] = (),
-) -> str:
-    """Say what was asked, the answer, the size of the effect and how sure it is."""
-    tested = table.dropna(subset="p")
-    fair = tested[tested["overlap"] == ""]
-    winners, single = fair[fair["p_holm"] <= 0.05], len(tested) == 1
-    one_block = list(tested.index) == [ALL_MARKERS]
-    left_out = set(unused)
-    markers = [name for name in training.molecular if name not in left_out]
-    what = listing(markers) if one_block else counted(len(tested), "gene set")
-    beyond = f" beyond {listing(training.clinical)}" if training.clinical else ""
-    parts = [
-        f"**Question:** can {what} help to rank new patients by risk{beyond}? Models were fitted to "
-        f"{counted(len(training), 'patient')} ({plain(training.name)}), frozen, and tested in "
-        f"{len(independent):,} others with {counted(independent.n_events, 'event')} "
-        f"({plain(independent.name)})."
-    ]
-    not_shown = "**Answer: added value was not shown** ({}). That does not show that there is none."
+def _answer(table: pd.DataFrame, best: str) -> str:
+    """Give the finding, and say why wherever the best set's interval seems to disagree with it."""
+    tested, row = table.dropna(subset="p"), table.loc[best]
+    fair, several = tested[tested["overlap"] == ""], len(tested) > 1
     if fair.empty:
-        parts.append("**Answer: these cohorts cannot tell.** Every set was derived from one of them.")
-    elif not fair["selected"].any():
-        parts.append(not_shown.format("no marker of any eligible set was kept in the training cohort"))
-    else:
-        evidence = f"one-sided {p_value(fair['p_holm'].min())}"
-        evidence += "" if single else " at best, corrected for the number of sets"
-        names = "" if single else f", for {listing([f'“{name}”' for name in winners.index])}"
-        worse = "the markers" if single else "every eligible set"
-        answers = {
-            "yes": f"**Answer: yes{names}** ({evidence}).",
-            "no": f"**Answer: no.** With {worse}, the model ranked the new patients worse than without.",
-            "not shown": not_shown.format(evidence),
-        }
-        parts.append(answers[finding(table)])
-        best = fair[fair["selected"] > 0].nsmallest(1, "p").iloc[0]
-        parts.append(
-            f"**Size:** {'the markers take' if single else f'the best set, “{plain(best.name)}”, takes'} the "
-            f"c-index from {number(best['clinical'])} to {number(best['combined'])}, a change of "
-            f"{number(best['gain'])} (95% interval {interval(best['lower'], best['upper'])})."
-            + " Being the best of several, it is probably flattered." * (not single)
-            + " The two-sided interval reaches below zero, so the gain may be slight."
-            * bool(len(winners) and best["lower"] <= 0)
+        return "**Answer: these cohorts cannot tell.** Every set was derived from one of them."
+    if not fair["selected"].any():
+        return (
+            "**Answer: added value was not shown.** No marker was kept in the training cohort"
+            f"{', outside the sets that are set aside' * (len(fair) < len(tested))}, so the two models are "
+            "the same. That does not show that there is none."
         )
-        if one_block and 0 < len(kept) < len(markers):
-            parts[-1] += f" The model kept only {listing(kept)}."
+    evidence = f"one-sided {p_value(row['p_holm'])}" + " at best, corrected for the number of sets" * several
+    if finding(table) == "no":
+        worse = "every eligible set" if several else "the markers"
+        return f"**Answer: no.** With {worse}, the model ranked the new patients worse than without."
+    if finding(table) == "yes":
+        winners = f", for {_quoted(fair.index[fair['p_holm'] <= 0.05])}" * several
+        if row["lower"] <= 0:
+            return (
+                f"**Answer: yes{winners}, but the gain may be slight** ({evidence}). The test asks only "
+                "whether there is a gain. The interval is two-sided, and so stricter: it reaches below zero."
+            )
+        small = ", but the gain is small" if row["gain"] < SMALL_GAIN else ""
+        return f"**Answer: yes{winners}{small}** ({evidence})."
+    why = "That does not show that there is none."
+    if row["lower"] > 0:
+        why = "The best set's interval lies above zero, but it makes no allowance for trying several sets."
+    elif row["upper"] < 0:
+        why = "The set below did harm. The answer is not a plain no, since that was not shown of every set."
+    return f"**Answer: added value was not shown** ({evidence}). {why}"
+
+
+def _markers(test: ExternalTest, effects: pd.DataFrame | None, labels: Labels) -> str:
+    """Name every marker that was kept, and give the leading ones' direction in the new patients."""
+    kept = test.markers
+    only = "only " * (len(kept) < len(test.training.molecular))
+    text = f"**Markers:** the model kept {only}{_named(kept, labels, len(kept))}."
+    if effects is None:
+        return text
+    kind = "adjusted hazard ratio" if test.training.clinical else "hazard ratio"
+    leading = effects.index.unique()[:NAMED_MARKERS]
+    named = effects.rename(labels)
+    ways = "; ".join(direction(named, label_of(name, labels), kind) for name in leading)
+    clearest = " the clearest are these:" * (len(kept) > len(leading))
+    return f"{text} In the new patients,{clearest} {ways}."
+
+
+def _doubts(result: ExternalSets, best: str, checks: Mapping[str, PredictionCheck] | None) -> str:
+    tested, test = result.table.dropna(subset="p"), result.tests[best]
     doubts = ["This speaks only of these frozen models, in patients like these."]
     if checks and (checks["combined"].brier > checks["clinical"].brier or checks["combined"].skill < 0):
         rival = "the clinical model's" if checks["combined"].skill >= 0 else "giving everyone the same chance"
         doubts.append(f"By the Brier score, the combined model's predicted chances were worse than {rival}.")
-    if (coverage := (tested["found"] / tested["listed"]).median()) < 0.5:
-        doubts.append(
-            f"Typically only {percent(coverage)} of a list was measured in both: a weak test of it."
-        )
-    if (events := min(training.n_events, independent.n_events)) < FEW_EVENTS:
+    if best == ALL_MARKERS and result.unused:
+        doubts.append(f"Left out, as only one cohort has them: {listing(result.unused)}.")
+    elif (tested["found"] / tested["listed"]).median() < 0.5:
+        doubts.append("Typically, under half of a list was measured in both cohorts: a weak test of it.")
+    if (events := min(test.training.n_events, test.independent.n_events)) < FEW_EVENTS:
         doubts.append(
             f"With {counted(events, 'event')} in one cohort, only a large gain is likely to be found."
         )
-    if one_block and unused:
-        doubts.append(f"Left out, as only one cohort has them: {listing(unused)}.")
-    if flagged := [f"“{name}”" for name in tested.index.drop(fair.index)]:
-        doubts.append(f"Set aside as derived from these cohorts: {listing(flagged)}.")
-    return "\n\n".join([*parts, f"**How sure:** {' '.join(doubts)}"])
+    if flagged := _quoted(tested.index[tested["overlap"] != ""]):
+        doubts.append(f"Set aside as derived from these cohorts: {flagged}.")
+    return " ".join(doubts)
+
+
+def verdict(
+    result: ExternalSets,
+    best: str,
+    labels: Labels,
+    effects: pd.DataFrame | None = None,
+    checks: Mapping[str, PredictionCheck] | None = None,
+) -> str:
+    """Say what was asked, the answer, how much, by which markers and which way, and how sure it is."""
+    test, several = result.tests[best], len(result.tests) > 1
+    training, independent, gain = test.training, test.independent, test.gain
+    beyond = f" beyond {_named(training.clinical, labels)}" if training.clinical else ""
+    parts = [
+        f"**Question:** can {_tested(result, labels, 6)} help to predict {plain(training.outcome)}{beyond}? "
+        f"Models were fitted to {counted(len(training), 'patient')} ({plain(training.name)}), frozen, and "
+        f"tested in {whole(len(independent))} others with {counted(independent.n_events, 'event')} "
+        f"({plain(independent.name)}).",
+        _answer(result.table, best),
+    ]
+    if test.markers and not result.table["overlap"][best]:
+        digits = decimals(gain.clinical, gain.combined)
+        which = f"the best set, “{plain(best)}”" if several else "them"
+        parts += [
+            f"**Gain:** the c-index goes from {number(gain.clinical, digits)} without the markers to "
+            f"{number(gain.combined, digits)} with {which}, a gain of {number(gain.value, digits)} (95% "
+            f"interval {interval(*gain.interval, digits)})."
+            + " Being the best of several, it is probably flattered."
+            * several,
+            _markers(test, effects, labels),
+        ]
+    return "\n\n".join([*parts, f"**How sure:** {_doubts(result, best, checks)}"])
+
+
+def characteristics(
+    cohorts: Mapping[str, Cohort], follow_up: Mapping[str, float], labels: Labels
+) -> pd.DataFrame:
+    """Describe the cohorts side by side, by the first one's clinical variables."""
+    first, columns = next(iter(cohorts.values())), {}
+    for role, cohort in cohorts.items():
+        columns[role] = rows = {
+            "Patients": whole(len(cohort)),
+            "Events": whole(cohort.n_events),
+            f"Median follow-up ({first.time_unit})": "–"
+            if pd.isna(follow_up[role])
+            else measured(follow_up[role]),
+        }
+        for name in first.clinical:
+            values, label = cohort.data[name], label_of(name, labels)
+            if values.dtype == "category" or first.data[name].nunique() <= 2:
+                for level, count in values.value_counts().sort_index().items():
+                    share = percent(count / len(cohort))
+                    rows[f"{label}: {class_name(level)}"] = f"{whole(count)} ({share})"
+            else:
+                rows[label] = "{} ({} to {})".format(*map(measured, values.quantile([0.5, 0.25, 0.75])))
+            if gaps := values.isna().sum():
+                rows[f"{label}: missing"] = whole(gaps)
+    return pd.DataFrame(columns).fillna("0")
+
+
+def gain_table(table: pd.DataFrame, best: str) -> pd.DataFrame:
+    """Write one row of `external_gene_sets` as the verdict does."""
+    row = table.loc[best]
+    digits = decimals(row["clinical"], row["combined"])
+    rows = {
+        "c-index without the markers": number(row["clinical"], digits),
+        "c-index with the markers": number(row["combined"], digits),
+        "Gain": number(row["gain"], digits),
+        "95% interval": interval(row["lower"], row["upper"], digits),
+        "One-sided p" + ", corrected" * bool(table["p"].count() > 1): bare_p(row["p_holm"]),
+    }
+    return pd.Series(rows, name="Independent cohort").to_frame()
 
 
 def _shapes(test: ExternalTest) -> dict[str, str]:
@@ -110,36 +195,48 @@ def _shapes(test: ExternalTest) -> dict[str, str]:
     return shapes
 
 
-def frozen_model(test: ExternalTest) -> pd.DataFrame:
+def frozen_model(test: ExternalTest, labels: Labels) -> pd.DataFrame:
     """List the combined model's columns, markers first, with their weights and what each column is."""
     shapes, variables = _shapes(test), pd.Index(test.training.design.variables)
-    table = test.coefficients.to_frame("Log hazard ratio").rename_axis("Column")
+    table = test.coefficients.to_frame("Weight").rename_axis("Column")
     table["Enters as"] = [
         shapes.get(name, "1 at this level")
         if not later or name not in shapes
-        else f"a bend in the spline of {name}"
+        else f"a bend in the spline of {label_of(name, labels)}"
         for name, later in zip(variables, variables.duplicated(), strict=True)
     ]
     markers = test.selected
-    return pd.concat([table.loc[markers], table[test.coefficients != 0].drop(markers)])
+    ordered = pd.concat([table.loc[markers], table[test.coefficients != 0].drop(markers)])
+    return ordered.rename(lambda name: label_of(name, labels))
 
 
-def terms_in_words(tests: Mapping[str, ExternalTest]) -> str:
+def terms_in_words(tests: Mapping[str, ExternalTest], labels: Labels) -> str:
     """Tell a manuscript's reader how the numeric variables entered the models."""
-    return entered_as({name: words for test in tests.values() for name, words in _shapes(test).items()})
+    shapes = {name: words for test in tests.values() for name, words in _shapes(test).items()}
+    return entered_as({label_of(name, labels): words for name, words in shapes.items()})
 
 
-def sets_table(table: pd.DataFrame) -> pd.DataFrame:
-    """List the sets from the largest gain down, under the headings that readers see."""
-    shown = table.sort_values("gain", ascending=False, kind="stable")[list(HEADINGS)].rename(columns=HEADINGS)
-    return shown.rename_axis("Set").drop(columns=[] if table["overlap"].any() else "Derived from")
+def sets_table(table: pd.DataFrame, best: str) -> pd.DataFrame:
+    """List the sets from the largest gain down, to as many decimals as the best one has in the verdict."""
+    digits = decimals(*table.loc[best, ["clinical", "combined"]])
+    table = table.sort_values("gain", ascending=False, kind="stable")
+    tested = table.dropna(subset="p")
+    columns = {
+        "Gain": tested["gain"].map(lambda gain: number(gain, digits)),
+        "95% interval": tested.apply(lambda row: interval(row["lower"], row["upper"], digits), axis=1),
+        "p": tested["p"].map(bare_p),
+        "Corrected p": tested["p_holm"].map(bare_p),
+        **{"Listed": table["listed"], "Found": table["found"], "Kept": table["selected"]},
+        **({"Derived from": table["overlap"]} if table["overlap"].any() else {}),
+    }
+    return pd.DataFrame(columns, table.index).rename_axis("Set")
 
 
-def methods(
-    training: Cohort, independent: Cohort, tests: Mapping[str, ExternalTest], settings: Mapping[str, Any]
-) -> str:
+def methods(result: ExternalSets, best: str, settings: Mapping[str, Any]) -> str:
     """Describe the analysis for a manuscript."""
-    layers = f", stratified by {plain(settings['strata'])}" if settings["strata"] else ""
+    labels, tests = settings["labels"], result.tests
+    training, independent = tests[best].training, tests[best].independent
+    layers = f", stratified by {plain(label_of(settings['strata'], labels))}" if settings["strata"] else ""
     fitting = "All markers were kept, without a penalty."
     if settings["selection"]:
         fitting = (
@@ -148,15 +245,17 @@ def methods(
         )
     gaps = any(cohort.data.isna().any(axis=None) for cohort in (training, independent))
     return f"""
-        Cox models ({settings["ties"].capitalize()}'s method for ties{layers}) with
-        {listing(training.clinical) or "no clinical variables"}, without and with the markers, were fitted to
-        {counted(len(training), "patient")} ({counted(training.n_events, "event")}). {fitting}
-        {terms_in_words(tests)} {"Missing values were filled with the training mean." if gaps else ""}
-        The frozen models were applied to {len(independent):,} independent patients
+        We assessed {_tested(result, labels, 20)} for predicting {plain(training.outcome)}. Cox models
+        ({settings["ties"].capitalize()}'s method for ties{layers}) with
+        {_named(training.clinical, labels, 20) or "no clinical variables"}, without and with the markers,
+        were fitted to {counted(len(training), "patient")} ({counted(training.n_events, "event")}). {fitting}
+        {terms_in_words(tests, labels)} {"Missing values were filled with the training mean." if gaps else ""}
+        The frozen models were applied to {whole(len(independent))} independent patients
         ({counted(independent.n_events, "event")}). The difference in Harrell's c-index was given a 95%
         interval and a one-sided test by the paired infinitesimal jackknife. To allow for few events, its
         variance under the null hypothesis was raised towards its variance under shuffled outcomes, and a t
         distribution was used, with degrees of freedom from the effective number of events.
-        {f"P-values were corrected for {len(tests)} sets by Holm's method." * (len(tests) > 1)} We used
-        markercheck {__version__} with seed {settings["seed"]}.
+        {f"P-values were corrected for {len(tests)} sets by Holm's method." * (len(tests) > 1)}
+        Hazard ratios of any markers kept were estimated one at a time in the independent cohort, and median
+        follow-up by reverse Kaplan-Meier. We used markercheck {__version__} with seed {settings["seed"]}.
     """

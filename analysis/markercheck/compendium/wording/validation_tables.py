@@ -9,6 +9,7 @@ from ...datasets.gene_sets import gevaert_table_2
 from ...expression.metrics import LEVEL, Performance
 from ...expression.validation import Validation
 from ..text import interval, number, p_value, percent
+from .added_value_tables import bare_p
 
 GENE_SET_CAPTION = (
     "P-values are corrected for the number of sets. *Own gamma* is tuned for each set in the pilot. Accuracy "
@@ -91,12 +92,12 @@ def gene_set_table(table: pd.DataFrame) -> pd.DataFrame:
         "Genes found": table["found"].astype(str) + " of " + table["listed"].astype(str),
         "AUC": table["auc"],
         "95% interval": [interval(lower, upper, 2) if pd.notna(lower) else None for lower, upper in ends],
-        "p, against chance": table["p_auc_holm"],
+        "p, against chance": table["p_auc_holm"].map(bare_p),
         "Random sets' AUC": table["random_auc"],
-        "p, against random": table["p_random_holm"],
+        "p, against random": table["p_random_holm"].map(bare_p),
         "AUC, own gamma": table["auc_tuned"],
         "Accuracy, %": _starred(table),
-        "p, against majority": table["p_majority_holm"],
+        "p, against majority": table["p_majority_holm"].map(bare_p),
     }
     return pd.DataFrame(columns, table.index).rename_axis("Gene set")
 
