@@ -227,7 +227,11 @@ def test_columns_with_no_counterpart_are_named(pair, named):
     assert plain.unused == ["stage", "HER2", "ki67", "ERBB2", "TP53"]
     said = verdict(plain, "All shared markers", {"p53": "p53 staining"})
     assert "only one cohort has them: stage, HER2, ki67" in said
-    assert "kept only p53 staining." in said
+    assert "kept p53 staining and 2020-01-01." in said
+    test = plain.tests["All shared markers"]
+    sparser = replace(test, coefficients=test.coefficients.mask(lambda each: each.index == "2020-01-01", 0))
+    said = verdict(replace(plain, tests={"All shared markers": sparser}), "All shared markers", {})
+    assert "kept only p53." in said
     by_gene = mc.external_gene_sets(old, new, {"set": ["TP53", "ERBB2"]})
     assert by_gene.columns.dropna().to_numpy().tolist() == [["age", "age"], ["p53", "P53"], ["HER2", "ERBB2"]]
     assert by_gene.unused == ["stage", "TP53"]
@@ -249,6 +253,8 @@ def test_the_finding_agrees_with_the_verdict(pair, source, expected, words):
     table = result.table
     assert finding(table) == expected
     assert words in verdict(result, "real", {})
+    effects = mc.marker_effects(old.select(["age", "m0"]))
+    assert ("fitted afresh" in verdict(result, "real", {}, effects)) == (expected != "yes")
     assert finding(table.assign(overlap="A")) == "not shown"
 
 
@@ -290,3 +296,6 @@ def test_one_event_value_is_never_applied_to_two_codings(tmp_path):
     assert independent.n_events == table.os_event[60:].sum()
     table[60:].to_csv(tmp_path / "new.csv", index=False)
     assert mc.read_cohort_pair(given | {"event_value": ["1"]})[1].n_events == independent.n_events
+    table.assign(os_event=table.index == 0)[:12].to_csv(tmp_path / "old.csv", index=False)
+    with pytest.raises(mc.InputError, match="Name fewer in `clinical`"):
+        mc.read_cohort_pair(given | {"clinical": ["age", "marker*1"], "molecular": ["marker*2"]})

@@ -76,7 +76,7 @@ def _answer(table: pd.DataFrame, best: str) -> str:
     return f"**Answer: added value was not shown** ({evidence}). {why}"
 
 
-def _markers(test: ExternalTest, effects: pd.DataFrame | None, labels: Labels) -> str:
+def _markers(test: ExternalTest, effects: pd.DataFrame | None, labels: Labels, *, gained: bool) -> str:
     """Name every marker that was kept, and give the leading ones' direction in the new patients."""
     kept = test.markers
     only = "only " * (len(kept) < len(test.training.molecular))
@@ -88,7 +88,10 @@ def _markers(test: ExternalTest, effects: pd.DataFrame | None, labels: Labels) -
     named = effects.rename(labels)
     ways = "; ".join(direction(named, label_of(name, labels), kind) for name in leading)
     clearest = " the clearest are these:" * (len(kept) > len(leading))
-    return f"{text} In the new patients,{clearest} {ways}."
+    text += f" In the new patients,{clearest} {ways}."
+    if not gained and ((effects["adjusted_lower"] > 1) | (effects["adjusted_upper"] < 1)).any():
+        text += " A hazard ratio is fitted afresh there, so it can be clear when the frozen gain is not."
+    return text
 
 
 def _doubts(result: ExternalSets, best: str, checks: Mapping[str, PredictionCheck] | None) -> str:
@@ -137,7 +140,7 @@ def verdict(
             f"interval {interval(*gain.interval, digits)})."
             + " Being the best of several, it is probably flattered."
             * several,
-            _markers(test, effects, labels),
+            _markers(test, effects, labels, gained=finding(result.table) == "yes"),
         ]
     return "\n\n".join([*parts, f"**How sure:** {_doubts(result, best, checks)}"])
 
