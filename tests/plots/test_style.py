@@ -17,6 +17,7 @@ def two_panels():
 
 def test_a_name_breaks_between_its_words():
     assert wrap("residual_disease=not recorded", 12) == "residual_\ndisease=not\nrecorded"
+    assert wrap("-0.98 to -0.11", 10) == "-0.98 to\n-0.11"
 
 
 def test_panels_stack_on_a_phone():

@@ -169,7 +169,7 @@ def model_comparison(study: ModelComparison) -> Figure:
         for axes, block, letter in zip(grid[row, 1:], BLOCKS, letters[1:], strict=True):
             axes.set_title(f"{letter}  {block.capitalize()}")
             _histogram(axes, models[block].test) if block in models else _note(axes, "Not fitted")
-    _note(grid[2, 0], "As published:\nselected once,\nthen shuffled.\nNot a valid test.", 0.9)
+    _note(grid[2, 0], "Paper's recipe:\nselected once,\nthen shuffled.\nNot a valid test.", 0.9)
     for once, block in zip(grid[2, 1:], BLOCKS, strict=True):
         if block not in lasso or not lasso[block].chosen:
             once.set_axis_off()

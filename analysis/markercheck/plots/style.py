@@ -164,7 +164,8 @@ def new_rows(
 
 
 class _NameWrapper(TextWrapper):
-    wordsep_re = re.compile(r"( |(?<=[_=/-]))")
+    # A hyphen may end a line, but a minus sign stays with its number.
+    wordsep_re = re.compile(r"( |(?<=[_=/])|(?<=[^\W_]-)(?!\d))")
 
 
 def wrap(name: object, width: int) -> str:
