@@ -45,7 +45,7 @@ def test_readme_report_command(tmp_path):
     write_patients(tmp_path / "patients.csv")
     faster = ["-p", "n_shuffles", "99", "-p", "repeats", "2", "-p", "all_figures", "false"]
     subprocess.run([sys.executable, "-m", *command, *faster], cwd=tmp_path, check=True, capture_output=True)
-    assert "can 3 markers help" in (tmp_path / "my-report" / "report.html").read_text("utf-8")
+    assert "can p_01, p_02 and p_03 help" in (tmp_path / "my-report" / "report.html").read_text("utf-8")
 
 
 def test_readme_names_only_real_make_targets():
