@@ -127,11 +127,10 @@ def test_page_fits_and_shows_its_maths_and_figures(page, path):
     assert page.locator("details.code[open]").count() == 0
     assert page.evaluate(CLIPPED) == []
     assert unreadable(page) == []
-    if page.viewport_size["width"] == WIDTHS["desktop"]:
-        page.emulate_media(media="print")
-        page.set_viewport_size({"width": PAPER, "height": 800})
-        assert page.evaluate(CLIPPED) == []
-        assert unreadable(page) == []
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": PAPER, "height": 800})
+    assert page.evaluate(CLIPPED) == []
+    assert unreadable(page) == []
 
 
 def test_a_verdict_can_be_read_when_the_browser_has_stored_a_dark_theme(page):

@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 
 from ..datasets import files
 from ..errors import InputError, check_choice
-from ..plots.style import NARROW_WIDTH, PIXELS_PER_INCH, Plot, render
+from ..plots.style import PIXELS_PER_INCH, Plot, render
 from . import tables
 from .output import check_destination, publish
 from .results import Results, jsonable, load_results
@@ -26,17 +26,17 @@ from .session import check_session
 from .text import markdown_renderer, plain
 from .versions import library_versions
 
-PHONE = "screen and (max-width: 700px)"  # as in the style sheets
-
 
 def figure_html(name: str, about: dict[str, Any], png: bytes, narrow: bytes = b"") -> str:
     """Put a figure's caption under its picture, or by itself if there is none. Phones get `narrow`."""
-    source = f"data:image/png;base64,{b64encode(png).decode()}"
-    picture = f'<img src="{source}" alt="{escape(about["alt"])}" width="{about["width"]}">' if png else ""
+    alt, picture = escape(about["alt"]), ""
+    if png:
+        source = f"data:image/png;base64,{b64encode(png).decode()}"
+        picture += f'<img src="{source}" alt="{alt}" width="{about["width"]}">'
+    # Not a <picture>, whose source does not change back when a phone prints the page.
     if narrow:
-        width = round(NARROW_WIDTH * PIXELS_PER_INCH)
         source = f"data:image/svg+xml;base64,{b64encode(narrow).decode()}"
-        picture = f'<picture><source media="{PHONE}" srcset="{source}" width="{width}">{picture}</picture>'
+        picture += f'<img class="narrow" src="{source}" alt="{alt}">'
     caption = markdown_renderer().renderInline(about["caption"])
     return f'<figure id="{name}">{picture}<figcaption>{caption}</figcaption></figure>'
 

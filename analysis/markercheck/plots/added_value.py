@@ -1,6 +1,7 @@
 """Figures about added value: the shuffle test, and the size of the gain."""
 
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -131,12 +132,12 @@ def _bars(axes: Axes, models: dict[str, ComparedModel], highest: float) -> None:
 def _features(model: ComparedModel) -> tuple[str, str]:
     """Write what a model kept as two columns of text, with each hazard ratio on its name's last line."""
     ratios = comparable_hazard_ratios(model.fit)["hazard_ratio"]
-    width = by_width(26, 40)
+    width = by_width(25, 38)
     rows = [(wrap(n, width), "–" if n in model.fit.diverged else f"{r:.2f}") for n, r in ratios.items()]
     if len(rows) > MAX_FEATURES:
         half = MAX_FEATURES // 2
         rows[half : 1 - half] = [(f"… {len(rows) - MAX_FEATURES + 1} more …", "")]
-    names = "\n".join(name for name, _ in rows) or "nothing selected"
+    names = "\n".join(name.replace("\n", "\n  ") for name, _ in rows) or "nothing selected"
     return names, "\n".join("\n" * name.count("\n") + ratio for name, ratio in rows)
 
 
@@ -201,7 +202,7 @@ def prediction_checks(checks: dict[str, PredictionCheck]) -> Figure:
     for number, (name, check) in enumerate(checks.items()):
         groups, colour = 100 * check.calibration, MODEL_COLOURS.get(name)
         errors = (groups[["lower", "upper"]].sub(groups["observed"], axis=0)).abs().T
-        style = {"color": colour, "linestyle": ("--", "-", "-.")[number % 3]}
+        style: dict[str, Any] = {"color": colour, "linestyle": ("--", "-", "-.")[number % 3]}
         left.errorbar(
             groups["predicted"], groups["observed"], errors, marker="so^"[number % 3], lw=1.2, **style
         )

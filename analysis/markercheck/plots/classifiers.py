@@ -97,7 +97,7 @@ def gamma_profile(check: Validation) -> Figure:
     left.set(ylabel="Mean squared error of scores", ylim=(0, 1.1 * profile["pilot_error"].max()))
     right.set(ylabel="AUC", ylim=(0, 1.04))
     for axes in (left, right):
-        used = axes.axvline(np.log10(check.recipe.gamma), color=GREY, linestyle=":")
+        used = axes.axvline(float(np.log10(check.recipe.gamma)), color=GREY, linestyle=":")
         axes.set_xticks(powers[1::2], [f"{gamma:g}" for gamma in profile.index[1::2]])
         axes.set_xlabel("Gamma (larger fits the pilot more closely)")
     used.set_label("Gamma used")

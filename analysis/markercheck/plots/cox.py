@@ -1,5 +1,7 @@
 """Figures about one Cox model: what it chose, what it estimates and whether its assumption holds."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -104,7 +106,8 @@ def lasso_profile(selections: LassoFit | dict[str, LassoFit]) -> Figure:
     figure = new_figure(by_width(3.6, 3.4 * len(named)))
     places = figure.add_gridspec(*by_width((1, len(named)), (len(named), 1)))
     for number, (name, chosen) in enumerate(named.items()):
-        upper, lower = places[number].subgridspec(2, 1, height_ratios=(2, 1)).subplots(sharex=True)
+        pair = places[number].subgridspec(2, 1, height_ratios=(2, 1))
+        upper, lower = pair.subplots(sharex=True, squeeze=False).flat
         profile = chosen.profile.sort_values("penalty")
         colour = MODEL_COLOURS.get(name, BLUE)
         upper.plot(
@@ -198,20 +201,27 @@ def kaplan_meier(cohort: Cohort, by: str | dict[str, ArrayLike]) -> Figure:
             rows = members.index.to_numpy()
             curve = curves.kaplan_meier(cohort.time[rows], cohort.event[rows])
             curve = curve.iloc[_thinned(len(curve))]
-            line = {"color": PALETTE[number], "linestyle": LINE_STYLES[number % 4], "where": "post"}
+            line: dict[str, Any] = {
+                "color": PALETTE[number],
+                "linestyle": LINE_STYLES[number % 4],
+                "where": "post",
+            }
             level = f"{level:g}" if isinstance(level, float) else level
             label = f"{wrap(level, 18)} ({cohort.event[rows].sum():,}/{len(rows):,})"
             left.step([0, *curve.index], [100, *100 * curve["survival"]], label=label, **line)
-            band = 100 * curve[["lower", "upper"]].to_numpy().T
-            left.fill_between(curve.index, *band, step="post", color=PALETTE[number], alpha=0.12, linewidth=0)
+            low, high = 100 * curve["lower"], 100 * curve["upper"]
+            left.fill_between(
+                curve.index, low, high, step="post", color=PALETTE[number], alpha=0.12, linewidth=0
+            )
             inside = curve["survival"][curve["survival"].between(0, 1, "neither") & (curve.index > 0)]
             right.step(inside.index, np.log(-np.log(inside)), **line)
         left.set(title=wrap(title, 30), ylabel="Event-free (%)", ylim=(0, 102), xlim=(0, cohort.time.max()))
         right.set_ylabel("log(−log survival)")
-        loc, anchor = by_width(("center left", (1, 0.5)), ("upper center", (0.5, -0.35)))
-        right.legend(
-            *left.get_legend_handles_labels(), title="Events/patients", loc=loc, bbox_to_anchor=anchor
+        place: dict[str, Any] = by_width(
+            {"loc": "center left", "bbox_to_anchor": (1, 0.5)},
+            {"loc": "upper center", "bbox_to_anchor": (0.5, -0.35)},
         )
+        right.legend(*left.get_legend_handles_labels(), title="Events/patients", **place)
         right.set_xlim(np.quantile(cohort.time[cohort.time > 0], 0.01) / 1.5, cohort.time.max())
         _log_x(right)
         left.set_xlabel(f"Time ({cohort.time_unit})")

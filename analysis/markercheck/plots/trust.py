@@ -1,6 +1,7 @@
 """Figures of the simulation studies: false positives, power and the size of a study."""
 
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -98,7 +99,7 @@ def pvalue_quantiles(simulation: Simulation) -> Figure:
         _families(simulation.pvalues.columns),
     )
     figure, panels = new_panels(len(scenarios), 2.4, across=by_width(3, 2))
-    lines = {
+    lines: dict[str, dict[str, Any]] = {
         test: {"color": colour, "linestyle": dashes}
         for tests, colour in zip(families.values(), cycle((SKY, RED, GREEN, INK, ORANGE, BLUE, GREY)))
         for test, dashes in zip(tests.values(), cycle(("-", "--", ":")))

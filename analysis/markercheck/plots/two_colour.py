@@ -1,5 +1,7 @@
 """Figures of two-colour arrays before and after normalisation."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.figure import Figure
 
@@ -7,7 +9,7 @@ from ..errors import InputError
 from ..expression.two_colour import Normalised
 from .style import BLUE, GREY, INK, RED, by_width, new_figure, new_panels, styled
 
-_DOTS = {"s": 2, "alpha": 0.3, "linewidths": 0, "rasterized": True}
+_DOTS: dict[str, Any] = {"alpha": 0.3, "linewidths": 0, "rasterized": True}
 
 
 @styled
@@ -20,10 +22,10 @@ def ma_plots(result: Normalised, *, max_arrays: int = 4) -> Figure:
     grid = figure.subplots(*shape, sharex=True, sharey=True, squeeze=False)
     for at, (before, after) in enumerate(by_width(grid.T, grid)):
         a, raw, ratios = result.intensity[:, at], result.raw[:, at], result.ratios[:, at]
-        before.scatter(a, raw, color=GREY, **_DOTS)
+        before.scatter(a, raw, color=GREY, s=2, **_DOTS)
         before.plot(np.sort(a), (raw - ratios)[np.argsort(a)], color=RED, linewidth=1.6)
         before.set_title(f"Array {shown.index[at]}\nsample in {shown['dye'].iloc[at]}")
-        after.scatter(a, ratios, color=BLUE, **_DOTS)
+        after.scatter(a, ratios, color=BLUE, s=2, **_DOTS)
         for axes in (before, after):
             axes.axhline(0, color=INK, linewidth=0.6)
         if by_width(at == 0, True):
@@ -45,7 +47,7 @@ def dye_swap(result: Normalised) -> Figure:
     panels[1].sharex(panels[0])
     stages = (("Before", result.raw, GREY), ("After", result.ratios, BLUE))
     for axes, (title, ratios, colour) in zip(panels, stages, strict=True):
-        axes.scatter(ratios[:, first], ratios[:, second], color=colour, **_DOTS | {"s": 4})
+        axes.scatter(ratios[:, first], ratios[:, second], color=colour, s=4, **_DOTS)
         axes.axline((0, 0), slope=-1, color=RED, linewidth=1, linestyle="--", label="Perfect reversal")
         axes.axhline(0, color=INK, linewidth=0.6)
         axes.axvline(0, color=INK, linewidth=0.6)
