@@ -194,7 +194,7 @@ def kaplan_meier(cohort: Cohort, by: str | dict[str, ArrayLike]) -> Figure:
     `by` is one of the cohort's variables, or titles with a value for each patient: a row for each.
     """
     groupings = {name: cohort.data[name] for name in cohort.resolve(by)} if isinstance(by, str) else by
-    figure, panels = new_panels(2 * len(groupings), by_width(2.1, 2.8), across=by_width(2, 1))
+    figure, panels = new_panels(2 * len(groupings), by_width(2.0, 2.8), across=by_width(2, 1))
     for left, right, (title, values) in zip(panels[::2], panels[1::2], groupings.items(), strict=True):
         groups = _groups(pd.Series(values).reset_index(drop=True))
         for number, (level, members) in enumerate(groups.groupby(groups, observed=True)):
