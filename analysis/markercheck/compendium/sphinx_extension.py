@@ -33,7 +33,10 @@ def link_terms(app: Sphinx, page: nodes.document, name: str) -> None:
         for use in pattern.finditer(text):
             if target := targets.pop(" ".join(use[1].lower().split()), None):
                 yield nodes.Text(text[done : use.start()])
-                yield make_refnode(app.builder, name, *target, nodes.inline("", use[0], classes=["std-term"]))
+                glossary, anchor = target
+                yield make_refnode(
+                    app.builder, name, glossary, anchor, nodes.inline("", use[0], classes=["std-term"])
+                )
                 done = use.end()
         yield nodes.Text(text[done:])
 
