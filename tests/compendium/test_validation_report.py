@@ -116,7 +116,7 @@ def test_a_set_that_fails_only_by_the_correction_is_explained():
     table = pd.DataFrame(row, ["mine", "other"])
     for wins in (True, False):
         text = validation_words.gene_sets(table.assign(beats_chance=wins), 100)
-        assert "0.70 (95% interval 0.52 to 0.80) for *mine*" in text
+        assert "0.70 (95% interval 0.52 to 0.80) for “mine”" in text
         assert ("is not enough" in text) != wins
 
 

@@ -253,8 +253,9 @@ def test_the_finding_agrees_with_the_verdict(pair, source, expected, words):
     table = result.table
     assert finding(table) == expected
     assert words in verdict(result, "real", {})
-    effects = mc.marker_effects(old.select(["age", "m0"]))
-    assert ("fitted afresh" in verdict(result, "real", {}, effects)) == (expected != "yes")
+    effects = mc.marker_effects(new.select(["age", "m0"]))
+    assert ("weights m0 the other way" in verdict(result, "real", {}, effects)) == (expected == "no")
+    assert ("fitted afresh" in verdict(result, "real", {}, effects)) == (expected == "no")
     assert finding(table.assign(overlap="A")) == "not shown"
 
 

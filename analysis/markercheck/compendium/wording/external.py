@@ -89,6 +89,10 @@ def _markers(test: ExternalTest, effects: pd.DataFrame | None, labels: Labels, *
     ways = "; ".join(direction(named, label_of(name, labels), kind) for name in leading)
     clearest = " the clearest are these:" * (len(kept) > len(leading))
     text += f" In the new patients,{clearest} {ways}."
+    # A level or a spline has no one weight whose sign could be compared.
+    straight = [name for name in leading if name in test.selected and f"{name}'" not in test.coefficients]
+    if turned := [n for n in straight if test.coefficients[n] * (effects["adjusted"][n] - 1) < 0]:
+        text += f" The frozen model weights {_named(turned, labels)} the other way."
     if not gained and ((effects["adjusted_lower"] > 1) | (effects["adjusted_upper"] < 1)).any():
         text += " A hazard ratio is fitted afresh there, so it can be clear when the frozen gain is not."
     return text

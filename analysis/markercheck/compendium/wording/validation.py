@@ -138,15 +138,15 @@ def gene_sets(table: pd.DataFrame, n_random: int, flattered: Sequence[str] = ())
     def winners(won: pd.Series) -> str:
         names = tested.index[won]
         if 0 < len(names) <= NAMED:
-            return " and ".join(f"*{plain(name)}*" for name in names)
+            return listing([f"“{name}”" for name in names])
         return f"{len(names) or 'none'} of the {len(tested)}"
 
     best = tested.nlargest(NAMED, "auc")
     aucs = [
-        f"{_auc(row.auc, row.auc_lower, row.auc_upper)} for *{plain(row.Index)}*" for row in best.itertuples()
+        f"{_auc(row.auc, row.auc_lower, row.auc_upper)} for “{plain(row.Index)}”" for row in best.itertuples()
     ]
     text = (
-        f"The AUC is {'highest at ' * (len(tested) > NAMED)}{'; '.join(aucs)}. "
+        f"{'The highest AUCs are' if len(tested) > NAMED else 'The AUC is'} {'; '.join(aucs)}. "
         f"Allowing for the number of sets, an AUC above chance was shown for "
         f"{winners(tested['beats_chance'])}. Random sets of the same size were beaten by "
         f"{winners(tested['p_random_holm'] <= LEVEL)}."
