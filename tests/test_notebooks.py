@@ -19,7 +19,7 @@ from markercheck.compendium.notebooks import (
     read_notebook,
     tagged,
 )
-from markercheck.compendium.pages import study_page
+from markercheck.compendium.pages import copy_files
 from markercheck.compendium.parameters import check
 from markercheck.compendium.results import Results
 from markercheck.compendium.schedule import run_studies
@@ -126,7 +126,7 @@ def test_a_downloaded_chapter_can_be_edited_added_to_and_run_twice(tmp_path, mon
     name = "optimism"
     study = Study(id="chapter", notebook=name, title="A chapter", parameters=SMALLEST[name])
     [run] = run_studies(ROOT, {"chapter": study}, quick=False, require_all=True).values()
-    study_page(run, tmp_path / "page", quick=False)
+    copy_files(run, tmp_path / "page")
 
     cells = []
     for cell in code_cells(nbformat.read(tmp_path / "page" / "chapter.ipynb", 4)):

@@ -100,7 +100,8 @@ def _fill_in(
     )
     templates.globals |= {name: getattr(quotes, name) for name in vars(Quotes) if not name.startswith("_")}
     templates.globals |= {
-        name: getattr(text, name) for name in ("plain", "number", "p_value", "percent", "interval")
+        name: getattr(text, name)
+        for name in ("plain", "number", "decimals", "p_value", "percent", "interval")
     }
     templates.globals |= {
         "studies": studies,
