@@ -2,8 +2,10 @@
 
 import os
 
+import jinja2
 import pandas as pd
 import pytest
+import yaml
 
 import markercheck as mc
 from markercheck.datasets import tcga_records
@@ -15,7 +17,10 @@ needs_data = pytest.mark.skipif(not os.environ.get("MARKERCHECK_DATA"), reason="
 
 
 def test_every_cohort_and_file_is_credited_on_the_data_page():
-    page = (ROOT / "book" / "data.md").read_text(encoding="utf-8")
+    template = jinja2.Template(
+        (ROOT / "book" / "data.md").read_text(encoding="utf-8"), comment_start_string="{## "
+    )
+    page = template.render(read_data=lambda name: yaml.safe_load((ROOT / "data" / name).read_bytes()))
     assert [name for name in [*ENTRIES, *sources()] if f"`{name}`" not in page] == []
     assert {name for entry in ENTRIES.values() for name in entry.files} <= set(sources())
 
