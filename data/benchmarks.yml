@@ -1,7 +1,7 @@
 # Written by benchmarks/run.py --save, but for the book's two times, which are entered by hand.
 computer: AMD EPYC, 2 cores, Linux; Python 3.11.7, numba 0.68.1, numpy 2.4.6, lifelines 0.30.3, scikit-survival 0.28.0, survival 2.0.0
-quick_book_seconds: 171
-full_book_seconds: 529
+quick_book_seconds: 119
+full_book_seconds: 580
 waiting:
 - {wait: 'Compiling, on first use', seconds: 52.4}
 - {wait: 'An added-value report, 339 patients and 20 markers', seconds: 9.2}
