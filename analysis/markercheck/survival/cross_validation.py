@@ -172,7 +172,6 @@ def cross_validate(
         check_fittable(problem)
 
     relearning = cohort.encoder.depends_on_patients
-    in_order = cohort.take(problem.order).encoder if relearning else cohort.encoder
 
     def equip() -> tuple[Model, Path | None]:
         path = new_path(problem.sets, *lasso) if selection else None
@@ -188,7 +187,8 @@ def cross_validate(
         partition = new_folds(assignment[problem.order], len(start))
         model, count = model._replace(beta=start), len(partition.used)
         for fold in range(count) if relearning else ():
-            problem.standardise(in_order.learnt_from(partition.assignment != fold).encode().matrix, model.raw)
+            design = cohort.encoder.learnt_from(assignment != fold).encode()
+            problem.standardise(design.matrix.T.take(problem.order, axis=1).T, model.raw)
             validate(model, path, partition, fold, fold + 1)
         if not relearning:
             validate(model, path, partition, 0, count)
