@@ -63,3 +63,12 @@ def test_selection_inside_folds_is_not_fooled_by_noise(make_cohort):
 def test_workers_change_nothing(make_cohort):
     one, two = (mc.cross_validate(make_cohort(), selection="lasso", repeats=4, n_jobs=k) for k in (1, 2))
     assert one.by_fold.equals(two.by_fold)
+
+
+def test_a_wide_folds_risks_hold_when_the_markers_come_before_the_record(make_cohort):
+    cohort, folds = make_cohort(markers=310, signal=1.5), np.arange(120) % 3
+    cohort = cohort.with_data(cohort.data.iloc[:, ::-1], set(cohort.clinical))
+    validation = mc.cross_validate(cohort, selection="lasso", unpenalised="clinical", folds=folds, n_jobs=1)
+    for fold in range(3):
+        slow = cohort.design.matrix @ validation.coefficients[0, fold]
+        assert np.ptp(validation.fold_risk(0, fold) - slow) < 1e-9

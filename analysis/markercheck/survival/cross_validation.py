@@ -87,7 +87,9 @@ class CrossValidation(Shown):
         coefficients, training = self.coefficients[repeat, fold], self.assignments[repeat] != fold
         used = self.cohort
         if len(coefficients) > _NARROW:
-            used = used.select(used.design.variables[coefficients != 0])
+            # Not `select`, which would put the clinical block first and the coefficients out of step.
+            chosen = used.data.columns.isin(used.design.variables[coefficients != 0])
+            used = used.with_data(used.data.loc[:, chosen], set(used.clinical))
         matrix = used.encoder.learnt_from(training).encode().matrix
         if np.isnan(matrix.sum()):
             matrix = np.where(np.isnan(matrix), pd.DataFrame(matrix[training]).mean().to_numpy(), matrix)
