@@ -10,7 +10,7 @@ import pandas as pd
 from ..cohort import Cohort
 from ..errors import InputError, check_choice, name_some
 from ..exclusions import leave_out
-from ..terms import AskedTerm, read_term
+from ..terms import AskedTerm
 from . import screening, variables
 from .joining import read_patients
 from .markers import read_markers
@@ -140,7 +140,7 @@ def read_cohort(
         name="cohort" if isinstance(source, bytes | pd.DataFrame) else Path(source).name,
         description=_describe(coding_in_words, data, set_aside),
         time_unit=time_unit or _time_unit(time),
-        terms=_read_terms(terms or {}, data),
+        terms=terms or {},
         event_coding=coding,
     )
 
@@ -179,12 +179,6 @@ def _read_strata(column: pd.Series) -> np.ndarray:
             f"{column.name!r} differs for most patients, so it cannot be the strata. Name a centre or study."
         )
     return np.asarray(variables.as_levels(column))
-
-
-def _read_terms(terms: Mapping[str, AskedTerm], data: pd.DataFrame) -> dict[str, AskedTerm]:
-    for name in terms:
-        check_choice("variable for terms", name, data.columns)
-    return {name: read_term(term, data[name]) for name, term in terms.items()}
 
 
 def _time_unit(heading: str | None) -> str:

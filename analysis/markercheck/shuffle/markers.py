@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, special
+from scipy import linalg
 
 from ..cohort import Cohort
 from ..errors import InputError, check_count
-from ..survival.cox import CoxFit, fit_cox
+from ..survival.cox import CoxFit, compare_nested, fit_cox
 from ..survival.curves import Z_95
 from ..survival.sound_terms import every_level, sound_terms
 from ..terms import Term
@@ -50,7 +50,8 @@ def marker_effects(cohort: Cohort, *, n_leading: int = 10, ties: str = "breslow"
     record = fit_cox(cohort.select("clinical"), ties)
     shortlist = cohort.select([*cohort.clinical, *_shortlist(cohort, ties)])
     fits = {name: _fit(shortlist.select([*cohort.clinical, name]), ties) for name in shortlist.molecular}
-    p = pd.Series({name: _p_of_adding(fit, record) for name, fit in fits.items()}).sort_values(kind="stable")
+    p = pd.Series({name: compare_nested(fit, record).pvalue if fit else np.nan for name, fit in fits.items()})
+    p = p.sort_values(kind="stable")
     holm = (p * (len(cohort.molecular) - np.arange(len(p)))).cummax().clip(upper=1)
     rows = []
     for name in p.index[:n_leading]:
@@ -83,13 +84,6 @@ def _fit(cohort: Cohort, ties: str) -> CoxFit | None:
     with suppress(InputError):  # The marker may repeat the record, or have more levels than events allow.
         return fit_cox(cohort, ties)
     return None
-
-
-def _p_of_adding(fit: CoxFit | None, record: CoxFit) -> float:
-    if fit is None:
-        return np.nan
-    gain = max(2 * (fit.log_likelihood - record.log_likelihood), 0)
-    return special.chdtrc(len(fit.coefficients) - len(record.coefficients), gain)
 
 
 def _compared_values(values: pd.Series) -> list:

@@ -167,7 +167,11 @@ def likelihood_ratio_test(cohort: Cohort, ties: str = "breslow") -> LikelihoodRa
     """Test the molecular block, given the clinical one, by large-sample theory."""
     if not cohort.molecular:
         raise InputError("The cohort has no molecular variables to test.")
-    combined, clinical = fit_cox(cohort, ties), fit_cox(cohort.select("clinical"), ties)
+    return compare_nested(fit_cox(cohort, ties), fit_cox(cohort.select("clinical"), ties))
+
+
+def compare_nested(combined: CoxFit, clinical: CoxFit) -> LikelihoodRatioTest:
+    """Test a fit against one of the same patients that has only some of its columns."""
     gain = max(2 * (combined.log_likelihood - clinical.log_likelihood), 0.0)
     df = len(combined.coefficients) - len(clinical.coefficients)
     return LikelihoodRatioTest(gain, df, float(special.chdtrc(df, gain)))

@@ -99,7 +99,9 @@ class CrossValidation(Shown):
     def test_among(self, patients: np.ndarray) -> pd.Series:
         """Give each fold's held-out c-index in the marked patients alone; NaN where the fold is not used."""
         values = self.by_fold["test"].where(self.by_fold["used"])
-        for at, repeat, fold in () if patients.all() else self.by_fold[["repeat", "fold"]].itertuples():
+        if patients.all():
+            return values
+        for at, repeat, fold in self.by_fold[["repeat", "fold"]].itertuples():
             rows = patients & (self.assignments[repeat] == fold) & self.by_fold["used"][at]
             try:
                 values[at] = (
@@ -188,11 +190,12 @@ def cross_validate(
         model, path = equip()
         partition = new_folds(assignment[problem.order], len(start))
         model, count = model._replace(beta=start), len(partition.used)
-        for fold in range(count) if relearning else ():
-            design = cohort.encoder.learnt_from(assignment != fold).encode()
-            problem.standardise(design.matrix.T.take(problem.order, axis=1).T, model.raw)
-            validate(model, path, partition, fold, fold + 1)
-        if not relearning:
+        if relearning:
+            for fold in range(count):
+                design = cohort.encoder.learnt_from(assignment != fold).encode()
+                problem.standardise(design.matrix.T.take(problem.order, axis=1).T, model.raw)
+                validate(model, path, partition, fold, fold + 1)
+        else:
             validate(model, path, partition, 0, count)
         return partition
 
