@@ -217,7 +217,7 @@ def yes_no_case(cohort):
 
     def same_fits(null, fits):  # By default it stops so early that a few pairs change sides.
         risks = (fit.decision_function(x) for fit, x in zip(fits, matrices, strict=True))
-        return same_c(null, [cohort.observed.concordance(risk).value for risk in risks], 2e-4)
+        return same_c(null, [mc.concordance(cohort.time, cohort.event, risk).value for risk in risks], 2e-4)
 
     return Case(
         "A shuffle: logistic fit and AUC",

@@ -8,7 +8,7 @@ import markercheck
 PACKAGE = Path(markercheck.__file__).parent
 LAYERS = [
     *("errors", "resources", "display", "parallel", "_kernels", "exclusions", "standardising", "shapes"),
-    *("times", "incidence", "censoring", "risk_sets", "pairs", "levels", "terms"),
+    *("times", "estimates", "censoring", "risk_sets", "levels", "terms"),
     *("baseline", "outcome", "cohort", "yaml_file", "model_file", "units", "summarising", "model", "overlap"),
     *("io", "datasets", "survival", "shuffle", "expression", "simulation", "plots", "compendium", "cli"),
 ]

@@ -72,7 +72,7 @@ def test_a_model_predicts_at_the_time_where_follow_up_was_cut_off():
 
 def test_a_yes_no_outcome_gets_glm_and_is_labelled_so():
     cohort, expected = mgus("yes-no"), R["logistic"]
-    fit = mc.fit_logistic(cohort)
+    fit = mc.fit_cox(cohort)
     assert_allclose(mc.fit_model(cohort).predict(NEW), expected["chances"], atol=1e-8)
     assert_allclose(fit.odds_ratios[["odds_ratio", "lower", "upper"]], expected["odds_ratios"], rtol=1e-6)
     assert mc.likelihood_ratio_test(cohort).statistic == pytest.approx(expected["chi_square"])
@@ -84,7 +84,6 @@ def test_a_yes_no_outcome_gets_glm_and_is_labelled_so():
         (lambda: mc.schoenfeld_test(fit), "no follow-up"),
         (lambda: mc.plots.kaplan_meier(cohort, "sex"), "no follow-up"),
         (lambda: fit.model.predict(NEW, 5), "no horizon"),
-        (lambda: mc.fit_logistic(mgus("time")), "response"),
         (lambda: mc.fit_cox(mgus("time")).odds_ratios, "hazard_ratios"),
     ):
         with pytest.raises(mc.InputError, match=cause):

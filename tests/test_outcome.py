@@ -7,6 +7,8 @@ from scipy.special import expit
 import markercheck as mc
 from markercheck.outcome import CompetingOutcome, Outcome, YesNoOutcome
 from markercheck.survival.curves import cumulative_incidence
+from markercheck.survival.discrimination import auc
+from markercheck.survival.horizon import check_chances
 
 
 def test_aalen_johansen_solved_by_hand():
@@ -61,10 +63,10 @@ def test_yes_no_residuals_solved_by_hand():
 
 
 def test_a_yes_no_outcome_is_checked_without_a_horizon():
-    outcome, chance = YesNoOutcome([1, 0, 1, 0, 0]), [0.9, 0.6, 0.6, 0.2, 0.1]
+    outcome, chance = YesNoOutcome([1, 0, 1, 0, 0]), np.array([0.9, 0.6, 0.6, 0.2, 0.1])
     assert_array_equal(outcome.weights(), [outcome.event, ~outcome.event])
-    assert mc.time_dependent_auc(outcome, chance) == pytest.approx(5.5 / 6)
-    check = mc.check_predictions(outcome, chance)
+    assert auc(outcome, chance, None).value == pytest.approx(5.5 / 6)
+    check = check_chances(outcome, chance, None)
     assert check.brier == pytest.approx((0.01 + 0.36 + 0.16 + 0.04 + 0.01) / 5)
     assert check.net_benefit.loc[0.6, "model"] == pytest.approx(2 / 5 - 1 / 5 * 1.5)
     with pytest.raises(mc.InputError, match="no horizon"):

@@ -42,8 +42,6 @@ from .model import Model as Model
 from .model import load_model as load_model
 from .outcome import Outcome as Outcome
 from .overlap import without_lookalikes as without_lookalikes
-from .pairs import Concordance as Concordance
-from .pairs import concordance as concordance
 from .shuffle.added_value import AddedValue as AddedValue
 from .shuffle.added_value import ComparedModel as ComparedModel
 from .shuffle.added_value import ModelComparison as ModelComparison
@@ -64,9 +62,10 @@ from .simulation.planning import plan_study as plan_study
 from .simulation.rates import Simulation as Simulation
 from .simulation.real_records import real_records as real_records
 from .simulation.runs import simulate_tests as simulate_tests
+from .survival.concordance import Concordance as Concordance
+from .survival.concordance import concordance as concordance
 from .survival.cox import CoxFit as CoxFit
 from .survival.cox import fit_cox as fit_cox
-from .survival.cox import fit_logistic as fit_logistic
 from .survival.cox import fit_model as fit_model
 from .survival.cox import likelihood_ratio_test as likelihood_ratio_test
 from .survival.cross_validation import CrossValidation as CrossValidation

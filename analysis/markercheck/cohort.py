@@ -88,7 +88,7 @@ class Cohort:
         vars(self).update(
             time=observed.time, event=observed.event, strata=observed.strata, _observed=observed
         )
-        vars(self)["competing"] = getattr(observed, "competing", None)
+        vars(self)["competing"] = observed.competing
 
     def __getstate__(self) -> dict[str, object]:
         """Copy or send the fields alone, and never what was worked out from them."""

@@ -21,7 +21,8 @@ from .levels import level_key
 from .model_file import NO_STRATUM, ModelFile, Summary
 from .summarising import baseline_keys, summarise, variable_keys
 from .terms import Terms
-from .units import refuse_impossible, refuse_raw_counts, time_factor
+from .times import time_factor
+from .units import refuse_impossible, refuse_raw_counts
 from .yaml_file import read_file, write_file
 
 NAMES = {"time": "Cox model", "competing": "Cause-specific Cox model", "yes-no": "Logistic model"}

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 from numbers import Real
-from typing import TYPE_CHECKING, ClassVar, Literal, Self
+from typing import ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -11,11 +11,8 @@ from numpy.typing import ArrayLike
 from .baseline import Baseline, Intercepts
 from .censoring import Censoring
 from .errors import InputError
-from .incidence import incidence_curve
+from .estimates import Z_95
 from .times import tie_close_times
-
-if TYPE_CHECKING:
-    from .pairs import Concordance
 
 
 class Outcome:
@@ -30,6 +27,7 @@ class Outcome:
     """
 
     kind: ClassVar[Literal["time", "competing", "yes-no"]] = "time"
+    competing: np.ndarray | None = None
 
     def __init__(self, time: ArrayLike, event: ArrayLike, strata: ArrayLike | None = None) -> None:
         self.time = tie_close_times(_numbers(time, np.size(time)))
@@ -55,11 +53,10 @@ class Outcome:
         """Check that there is one number for each patient, such as a prediction."""
         return _numbers(values, len(self))
 
-    def take(self, rows: np.ndarray) -> Self:
+    def take(self, rows: np.ndarray) -> "Outcome":
         """Keep the patients at these positions, or where this mask is true."""
-        return type(self)(
-            self.time[rows], self.event[rows], None if self.strata is None else self.strata[rows]
-        )
+        strata, competing = (None if each is None else each[rows] for each in (self.strata, self.competing))
+        return new_outcome(self.time[rows], self.event[rows], strata, competing, self.kind == "yes-no")
 
     @cached_property
     def by_stratum(self) -> dict[object, np.ndarray]:
@@ -73,12 +70,6 @@ class Outcome:
     def folds(self, count: int, seed: int, stream: tuple[int, ...]) -> np.ndarray:
         """Deal the patients at random into folds of nearly equal size."""
         return np.random.default_rng([seed, *stream]).permutation(len(self)) % count
-
-    def concordance(self, risk: ArrayLike) -> "Concordance":
-        """Measure how well these risks rank the patients."""
-        from .pairs import concordance  # Reading a cohort should not wait for the compiler to load.
-
-        return concordance(self.time, self.event, risk, strata=self.strata)
 
     def _steps(self, rows: np.ndarray, risk: np.ndarray, ties: str) -> np.ndarray:
         """Give the log of the step that each of a stratum's events adds to the baseline hazard."""
@@ -145,15 +136,29 @@ class Outcome:
 
     def incidence(self) -> pd.DataFrame:
         """Estimate the chance of the event by each time, as `cumulative_incidence` does, pooling strata."""
-        times, _, at_risk, events, ended = self._counts
-        return incidence_curve(times, at_risk.copy(), events.copy(), ended)
+        from statsmodels.duration.survfunc import CumIncidenceRight
+
+        times, _, at_risk, events = self.risk_sets()
+        chance = error = np.zeros(len(times))
+        with np.errstate(divide="ignore", invalid="ignore"):  # Once nobody is left, there is no variance.
+            if self.event.any():
+                curves = CumIncidenceRight(self.time, 2 * self.ended - self.event)
+                chance, error = curves.cinc[0].round(12), curves.cinc_se[0]
+        spared = np.where((chance > 0) & (chance < 1), 1 - chance, np.nan)
+        power = np.exp(Z_95 * error / (spared * np.log(spared)))
+        limits = {"lower": 1 - spared**power, "upper": 1 - spared ** (1 / power)}
+        columns = {"at_risk": at_risk, "events": events, "incidence": chance, **limits}
+        return pd.DataFrame(columns, pd.Index(times, name="time"))
 
     def median_follow_up(self) -> float:
         """Give the median by reverse Kaplan-Meier; NaN if that curve never falls to a half."""
-        times, place, at_risk, _ = self.risk_sets()
-        censored = np.bincount(place[~self.ended], minlength=len(times))
-        past_half = times[np.cumprod(1 - censored / at_risk) <= 0.5 + 1e-9]
-        return float(past_half[0]) if len(past_half) else np.nan
+        censored = Outcome(self.time, ~self.ended).incidence()["incidence"]
+        return float(censored.index[censored >= 0.5 - 1e-9].min())
+
+    def is_known_at(self, horizon: float) -> bool:
+        """Tell whether anyone was followed to the horizon, or else the last patients all had an event."""
+        last = self.time.max()
+        return bool(last >= horizon or self.ended[self.time == last].all())
 
     def censoring(self, horizon: float) -> Censoring:
         """Estimate the chance of being followed until each patient's state at the horizon is known."""
@@ -175,7 +180,7 @@ class Outcome:
     @property
     def ended(self) -> np.ndarray:
         """Mark the patients who were not censored."""
-        return self.event
+        return self.event if self.competing is None else self.event | self.competing
 
 
 class CompetingOutcome(Outcome):
@@ -199,16 +204,6 @@ class CompetingOutcome(Outcome):
         if (self.event & self.competing).any():
             raise InputError("A patient cannot have both the event and the competing event.")
 
-    def take(self, rows: np.ndarray) -> Self:
-        """Keep the patients at these positions, or where this mask is true."""
-        strata = None if self.strata is None else self.strata[rows]
-        return type(self)(self.time[rows], self.event[rows], strata, competing=self.competing[rows])
-
-    @property
-    def ended(self) -> np.ndarray:
-        """Mark the patients who had either event."""
-        return self.event | self.competing
-
 
 class YesNoOutcome(Outcome):
     """Whether each patient had the event. All share one time, so the c-index is the AUC.
@@ -223,10 +218,6 @@ class YesNoOutcome(Outcome):
 
     def __init__(self, event: ArrayLike, strata: ArrayLike | None = None) -> None:
         super().__init__(np.ones(np.size(event)), event, strata)
-
-    def take(self, rows: np.ndarray) -> Self:
-        """Keep the patients at these positions, or where this mask is true."""
-        return type(self)(self.event[rows], None if self.strata is None else self.strata[rows])
 
     def folds(self, count: int, seed: int, stream: tuple[int, ...]) -> np.ndarray:
         """Deal the patients at random into folds that share out the events evenly."""

@@ -1,6 +1,14 @@
-"""Ties the times that only rounding error tells apart."""
+"""Units of time, and times that only rounding error tells apart."""
 
 import numpy as np
+
+DAYS_IN = {"day": 1, "week": 7, "month": 365.25 / 12, "year": 365.25}
+
+
+def time_factor(old: str, new: str) -> float | None:
+    """Give what turns times in one unit into the other; None unless both are days, weeks, months or years."""
+    before, after = (DAYS_IN.get(unit.casefold().removesuffix("s")) for unit in (old, new))
+    return before / after if before and after else None
 
 
 def tie_close_times(time: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Whether new patients' times and values are in the units of the training patients'."""
+"""Whether new patients' values are in the units of the training patients'."""
 
 from typing import NamedTuple
 
@@ -7,14 +7,6 @@ import pandas as pd
 
 from .errors import InputError, name_some
 from .model_file import Characteristic, Summary
-
-_DAYS = {"day": 1, "week": 7, "month": 365.25 / 12, "year": 365.25}
-
-
-def time_factor(old: str, new: str) -> float | None:
-    """Give what turns times in one unit into the other; None unless both are days, weeks, months or years."""
-    before, after = (_DAYS.get(unit.casefold().removesuffix("s")) for unit in (old, new))
-    return before / after if before and after else None
 
 
 class Gap(NamedTuple):

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-from markercheck.pairs import concordance
+from markercheck import Outcome, concordance
 from markercheck.survival.comparison import _exchange, compare_risks
 
 REFERENCE = Path(__file__).parents[1] / "reference"
@@ -24,8 +24,8 @@ def test_the_gain_and_its_standard_error_are_those_of_r(design):
     patients = json.loads((REFERENCE / "diagnostics.json").read_text())["patients"]
     r = json.loads((REFERENCE / "comparison.json").read_text())
     strata = np.array(patients["centre"]) if design == "stratified" else None
-    columns = patients["time"], patients["event"], r["clinical"], r["combined"]
-    gain = compare_risks(*map(np.array, columns), strata=strata)
+    outcome = Outcome(patients["time"], patients["event"], strata)
+    gain = compare_risks(outcome, np.array(r["clinical"]), np.array(r["combined"]))
     assert (gain.value, gain.standard_error) == pytest.approx((r[design]["gain"], r[design]["error"]))
 
 
@@ -49,8 +49,8 @@ def test_noise_is_seldom_significant_however_few_the_events(events, marker):
     for _ in range(300):
         stage = 1.0 * rng.integers(2, size=300)
         noise = rng.normal(size=300) / 100 if marker == "continuous" else (rng.random(300) < 0.05) / -2
-        outcome = followed_until(events, stage, rng)
-        pvalues.append(compare_risks(*outcome, stage, stage + noise, strata=np.arange(300) % 2).pvalue)
+        outcome = Outcome(*followed_until(events, stage, rng), strata=np.arange(300) % 2)
+        pvalues.append(compare_risks(outcome, stage, stage + noise).pvalue)
     assert np.mean(np.array(pvalues) <= 0.05) <= 0.07
 
 
@@ -58,7 +58,7 @@ def test_a_large_cohort_gets_the_usual_test_and_interval():
     rng = np.random.default_rng(0)
     clinical, marker = rng.normal(size=(2, 3000))
     combined = 1.5 * clinical + 0.5 * marker
-    gain = compare_risks(*followed_until(500, combined, rng), clinical, combined)
+    gain = compare_risks(Outcome(*followed_until(500, combined, rng)), clinical, combined)
     assert norm.isf(gain.pvalue) == pytest.approx(gain.value / gain.standard_error, rel=0.04)
     assert np.diff(gain.interval)[0] == pytest.approx(2 * 1.96 * gain.standard_error, rel=0.02)
 
@@ -68,7 +68,7 @@ def test_the_interval_clears_zero_exactly_when_the_test_does():
     for _ in range(300):
         clinical, marker = rng.normal(size=(2, 100))
         outcome = followed_until(rng.integers(1, 40), clinical + rng.normal() * marker, rng)
-        gain = compare_risks(*outcome, clinical, clinical + marker)
+        gain = compare_risks(Outcome(*outcome), clinical, clinical + marker)
         sides.add(side := (gain.interval[0] > 0, gain.interval[1] < 0))
         assert side == (gain.pvalue < 0.025, gain.pvalue > 0.975)
     assert len(sides) == 3
@@ -76,5 +76,5 @@ def test_the_interval_clears_zero_exactly_when_the_test_does():
 
 def test_equal_rankings_gain_nothing():
     risk = np.arange(5.0)
-    gain = compare_risks(risk, np.ones(5, bool), risk, 2 * risk)
+    gain = compare_risks(Outcome(risk, np.ones(5)), risk, 2 * risk)
     assert (gain.value, gain.interval, gain.pvalue) == (0, (0, 0), 1)

@@ -39,8 +39,8 @@ def test_counts_and_influence_equal_a_table_of_all_pairs(seed, n, strata, digits
 @pytest.mark.parametrize(
     ("time", "event", "risk", "message"),
     [
-        ([1, 2], [1, 0], [1], "one value for every patient"),
-        ([1, 2], [1, 2], [1, 2], "0 or 1"),
+        ([1, 2], [1, 0], [1], "one value for each patient"),
+        ([1, 2], [1, 2], [1, 2], "must be 1 or True"),
         ([1, 2], [1, 0], [1, np.nan], "missing"),
         ([1, 2], [0, 0], [1, 2], "no event"),
         ([1, 2], [0, 1], [1, 2], "No two patients"),

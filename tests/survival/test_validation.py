@@ -137,7 +137,7 @@ def test_a_score_or_a_percentage_gives_only_discrimination():
     assert validate_model("large", cohort, horizon, scores=True).measures.equals(expected)
     untimed = validate_model(percent, cohort).measures["estimate"]
     assert untimed.index.tolist() == ["harrell_c", "uno_c"]
-    assert untimed["harrell_c"] == pytest.approx(cohort.observed.concordance(percent).value)
+    assert untimed["harrell_c"] == pytest.approx(mc.concordance(cohort.time, cohort.event, percent).value)
     with pytest.raises(mc.InputError, match="Divide percentages"):
         validate_model(percent, cohort, horizon, threshold)
 

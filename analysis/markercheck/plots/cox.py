@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from ..cohort import Cohort
 from ..errors import InputError
-from ..incidence import Z_95
+from ..estimates import Z_95
 from ..survival import curves
 from ..survival.cox import CoxFit
 from ..survival.lasso import LassoFit

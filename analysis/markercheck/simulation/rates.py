@@ -9,8 +9,8 @@ from scipy import stats
 
 from ..display import Shown
 from ..errors import check_choice
+from ..estimates import Z_95
 from ..expression.metrics import LEVEL
-from ..incidence import Z_95
 
 POOLED = "All together"
 

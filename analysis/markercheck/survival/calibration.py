@@ -14,14 +14,12 @@ from scipy import special
 from ..baseline import Intercepts
 from ..cohort import Cohort
 from ..errors import InputError
-from ..incidence import Z_95
+from ..estimates import UNKNOWN, Z_95, Limits
 from ..outcome import Outcome
 from ..shapes import spline_columns
 from .cox import CoxFit, fit_cox
 from .horizon import weighted_mean
 
-Limits = tuple[float, float, float]
-UNKNOWN = np.nan, np.nan, np.nan
 _KNOTS, _CURVE_POINTS = (0.1, 0.5, 0.9), 50
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from ..outcome import Outcome
-from ..pairs import concordance
+from .concordance import concordance
 from .gain import Gain
 
 
@@ -83,34 +83,17 @@ def _exchange(
 
 
 def compare_risks(
-    time: np.ndarray,
-    event: np.ndarray,
-    clinical: np.ndarray,
-    combined: np.ndarray,
-    *,
-    strata: np.ndarray | None = None,
+    outcome: Outcome, clinical: np.ndarray, combined: np.ndarray, horizon: float = np.inf
 ) -> Comparison:
-    """Compare the c-indices of two sets of risks that were made without these patients' outcomes.
-
-    Parameters
-    ----------
-    time, event, clinical, combined, strata : ndarray of shape (patients,)
-        As for `concordance`.
-    """
+    """Compare the c-indices, up to the horizon, of two sets of risks that were made without this outcome."""
+    never = outcome.ended & ~outcome.event  # After a competing event, a patient outlasts everyone.
+    time, strata = np.where(never, outcome.time.max() + 1, outcome.time), outcome.strata
+    event = outcome.event & (time <= horizon)
     old, new = (concordance(time, event, risk, strata=strata) for risk in (clinical, combined))
     error = float(np.linalg.norm(new.influence - old.influence))
 
-    exchanged, skewness, df = _exchange(time, event.astype(bool), clinical, combined, strata)
+    exchanged, skewness, df = _exchange(time, event, clinical, combined, strata)
     # A jackknife variance that owes its smallness to luck falls short by about the skewness times z, and
     # by more with few events. Any further shortfall is real: models that rank well make the gain steadier.
     allowance = min(exchanged - error**2, exchanged * (2 * abs(skewness) + 2 / df))
     return Comparison(old.value, new.value, error, (error**2 + max(allowance, 0)) ** 0.5, df)
-
-
-def compare_by_horizon(
-    outcome: Outcome, clinical: np.ndarray, combined: np.ndarray, horizon: float = np.inf
-) -> Comparison:
-    """Do as `compare_risks` does for any kind of outcome, counting the events up to the horizon."""
-    never = outcome.ended & ~outcome.event  # After a competing event, a patient outlasts everyone.
-    time = np.where(never, outcome.time.max() + 1, outcome.time)
-    return compare_risks(time, outcome.event & (time <= horizon), clinical, combined, strata=outcome.strata)

@@ -12,10 +12,10 @@ from .._kernels.newton import CONVERGED, FLAT, evaluate, maximise, new_solver
 from ..cohort import Cohort, clinical_snapshot
 from ..display import Shown
 from ..errors import InputError, name_some
-from ..incidence import Z_95
+from ..estimates import Z_95
 from ..model import NAMES, Model, linear_predictor
-from ..pairs import Concordance
 from ..parallel import single_threaded
+from .concordance import Concordance, concordance_in
 from .problem import check_fittable, prepare
 
 
@@ -74,7 +74,7 @@ class CoxFit(Shown):
     @cached_property
     def pairs(self) -> Concordance:
         """The apparent c-index with its pair counts."""
-        return self.cohort.observed.concordance(self.risk)
+        return concordance_in(self.cohort.observed, self.risk)
 
     @property
     def concordance(self) -> float:
@@ -179,8 +179,8 @@ class CoxFit(Shown):
 def fit_cox(cohort: Cohort, ties: str = "breslow") -> CoxFit:
     """Fit a Cox model to all of a cohort's variables. Use ``cohort.select("clinical")`` for one block.
 
-    A competing event counts as a censoring, so hazards are cause-specific. A yes/no outcome gets the
-    logistic model of `fit_logistic`.
+    A competing event counts as a censoring, so hazards are cause-specific. A yes/no outcome gets a
+    logistic model, with an intercept for each stratum: see its `odds_ratios`.
 
     Parameters
     ----------
@@ -204,13 +204,6 @@ def fit_cox(cohort: Cohort, ties: str = "breslow") -> CoxFit:
     coefficients = pd.Series(beta / problem.scale, names, name="coefficient")
     fitted = solver.information, problem.centre, problem.scale
     return CoxFit(problem.cohort, ties, coefficients, value, null_value, converged, *fitted)
-
-
-def fit_logistic(cohort: Cohort) -> CoxFit:
-    """Fit a logistic model to a yes/no outcome, with an intercept for each stratum. See its `odds_ratios`."""
-    if isinstance(cohort, Cohort) and not cohort.yes_no:
-        raise InputError("A logistic model needs a yes/no outcome: read the cohort with `response`.")
-    return fit_cox(cohort)
 
 
 def fit_model(cohort: Cohort, ties: str = "breslow") -> Model:

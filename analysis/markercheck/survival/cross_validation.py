@@ -16,6 +16,7 @@ from ..model import linear_predictor
 from ..outcome import Outcome
 from ..parallel import Seed, as_seed, run_tasks
 from ..terms import Terms
+from .concordance import concordance_in
 from .lasso import PENALTY_STREAM, penalised_columns, penalty_folds
 from .problem import check_fittable, new_folds, prepare, read_folds
 
@@ -106,9 +107,8 @@ class CrossValidation(Shown):
         for at, repeat, fold in self.by_fold[["repeat", "fold"]].itertuples():
             rows = patients & (self.assignments[repeat] == fold) & self.by_fold["used"][at]
             try:
-                values[at] = (
-                    self.cohort.observed.take(rows).concordance(self.held_out_risk[repeat, rows]).value
-                )
+                outcome = self.cohort.observed.take(rows)
+                values[at] = concordance_in(outcome, self.held_out_risk[repeat, rows]).value
             except InputError:  # No two of them can be compared.
                 values[at] = np.nan
         return values

@@ -22,7 +22,7 @@ def cumulative_incidence(
     -------
     DataFrame
         A row for each distinct time: ``at_risk``, ``events``, ``incidence``, and a 95% interval
-        (``lower``, ``upper``) as in `kaplan_meier`.
+        (``lower``, ``upper``) as in `kaplan_meier`, which is missing once nobody is left.
     """
     return new_outcome(time, event, None, competing, False).incidence()
 

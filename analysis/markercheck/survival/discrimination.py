@@ -1,39 +1,17 @@
 """How well risks rank the patients: c-indices and the AUC, each a weighted share of ordered pairs."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from .._kernels.pairs import count_pairs, new_tally
+from ..estimates import Estimate
 from ..outcome import Outcome
-
-
-class Estimate(NamedTuple):
-    """A measure, and each patient's effect on it: the infinitesimal jackknife.
-
-    `unseen` is variance to add for the kinds of patient that a small sample may lack.
-    """
-
-    value: float
-    influence: np.ndarray
-    unseen: float = 0
-
-    @property
-    def error(self) -> float:
-        """The standard error."""
-        return float(np.sqrt(np.square(self.influence).sum() + self.unseen))
-
-    def less(self, other: "Estimate") -> "Estimate":
-        """Subtract an estimate from the same patients."""
-        unseen = max(self.unseen, other.unseen)
-        return Estimate(self.value - other.value, self.influence - other.influence, unseen)
 
 
 def auc(outcome: Outcome, risk: np.ndarray, horizon: float | None) -> Estimate:
     """Find how often a case has a higher risk than a control of the same stratum."""
     horizon = outcome.check_horizon(horizon)
     cases, controls = outcome.weights(horizon)
-    value, direct, _ = _share(_pairs(outcome, risk, cases == 0, cases, controls))
+    value, direct, _ = share_in_order(_pairs(outcome, risk, cases == 0, cases, controls))
     return Estimate(value, outcome.censoring(horizon).influence(direct))
 
 
@@ -45,15 +23,25 @@ def c_index(outcome: Outcome, risk: np.ndarray, horizon: float, *, weighted: boo
     """
     weights = outcome.censoring(horizon).weights if weighted else np.ones(len(outcome))
     cases = weights * (outcome.event & (outcome.time <= horizon))
-    place = 2 * outcome.risk_sets()[1] + ~outcome.event
-    pairs = _pairs(outcome, risk, place, cases**2, np.ones(len(outcome)))
+    pairs = pairs_in_time(outcome, risk, cases**2)
     if (forestalled := outcome.ended & ~outcome.event).any():
-        pairs += _pairs(outcome, risk, -place, cases, weights * forestalled)
-    return _share(pairs)
+        pairs += _pairs(outcome, risk, -_places(outcome), cases, weights * forestalled)
+    return share_in_order(pairs)
 
 
-def _share(pairs: np.ndarray) -> Estimate:
-    ordered, every = pairs
+def pairs_in_time(outcome: Outcome, risk: np.ndarray, cases: np.ndarray) -> np.ndarray:
+    """Weigh each patient's pairs in which a case had the event first: concordant, tied, and all."""
+    return _pairs(outcome, risk, _places(outcome), cases, np.ones(len(outcome)))
+
+
+def _places(outcome: Outcome) -> np.ndarray:
+    """Order the patients in time, with events before censorings."""
+    return 2 * outcome.risk_sets()[1] + ~outcome.event
+
+
+def share_in_order(pairs: np.ndarray) -> Estimate:
+    """Give the share of pairs that are concordant, in which a tie earns half."""
+    ordered, every = pairs[0] + pairs[1] / 2, pairs[2]
     if not every.any():
         return Estimate(np.nan, every)
     value = ordered.sum() / every.sum()
@@ -63,8 +51,8 @@ def _share(pairs: np.ndarray) -> Estimate:
 def _pairs(
     outcome: Outcome, risk: np.ndarray, place: np.ndarray, as_first: np.ndarray, as_last: np.ndarray
 ) -> np.ndarray:
-    """Weigh each patient's pairs: those whose first by `place` has the higher risk, and all of them."""
-    pairs = np.zeros((2, len(outcome)))
+    """Weigh each patient's pairs: those whose first by `place` has the higher risk, an equal one, or any."""
+    pairs = np.zeros((3, len(outcome)))
     for rows in outcome.by_stratum.values():
         rows = rows[np.argsort(place[rows], kind="stable")]
         at, risks = place[rows].astype(np.int64), risk[rows].astype(float)
@@ -77,4 +65,4 @@ def _pairs(
 def _earlier(place: np.ndarray, risk: np.ndarray, weight: np.ndarray) -> np.ndarray:
     tally = new_tally(len(place))
     count_pairs(risk, weight, place.searchsorted(place), np.array([0, len(place)]), tally)
-    return np.array([tally.below + tally.equal / 2, tally.among])
+    return np.array([tally.below, tally.equal, tally.among])

@@ -14,10 +14,10 @@ from ..model import Model
 from ..overlap import refuse_same_patients
 from ..parallel import Seed
 from ..units import UNLIKE, apart
-from .comparison import Comparison, compare_by_horizon
+from .comparison import Comparison, compare_risks
 from .frozen import Frozen, usual_horizon, variables_of, why_no_chances
 from .gain import gain_models
-from .horizon import PredictionCheck
+from .horizon import PredictionCheck, weighted_mean
 from .predictions import predict
 from .sound_terms import sound_terms
 from .transfer import markers_to_rescale, refuse_other_units, rescaled
@@ -77,7 +77,7 @@ class ExternalTest(Shown):
             else np.zeros(len(self.scored))
             for name in (rival, "combined")
         ]
-        return compare_by_horizon(self.scored.observed, theirs, ours)
+        return compare_risks(self.scored.observed, theirs, ours)
 
     @property
     def pvalue(self) -> float:
@@ -122,7 +122,8 @@ class ExternalTest(Shown):
         if self.no_chances and threshold is not None:
             raise InputError(f"A threshold needs predicted chances. {self.no_chances}")
         if threshold is None and not self.no_chances:
-            observed = self.scored.observed.incidence()["incidence"].loc[: self.horizon].iloc[-1]
+            outcome = self.scored.observed
+            observed = weighted_mean(outcome, outcome.check_horizon(self.horizon), 1, 0).value
             threshold = min(float(f"{observed:.2g}"), 0.99)
         combined, clinical = map(self._predictors.get, ("combined", "clinical"))
         scores = bool(self.no_chances)

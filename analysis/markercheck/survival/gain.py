@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 from ..cohort import Cohort
 from ..display import Shown
 from ..errors import InputError
-from ..incidence import Z_95
+from ..estimates import Z_95
 from ..model import Model
 from ..outcome import new_outcome
 from ..parallel import Seed, as_seed
 from .cox import CoxFit
 from .cross_validation import CrossValidation
-from .horizon import PredictionCheck, check_predictions
+from .horizon import PredictionCheck, check_chances
 from .recipes import compared_recipes
 
 # With R repeats the gain's Monte Carlo error is about 0.26 / sqrt(R) of its interval's width at worst, when
@@ -213,10 +213,10 @@ def effect_size(
         other = recipes[name].for_competing_event()
         competing = other.validate(validation.assignments[:PREDICTION_REPEATS], **draws) if other else None
         probabilities[name] = chances = held_out_probability(validation, horizon, competing)
-        each = check_predictions(outcome, chances[scored], horizon=horizon)
+        each = check_chances(outcome, chances[scored], horizon)
         pooled = _pooled_among_alike(chances, recipes[name].cohort)
         if (pooled != chances).any():
-            each = replace(check_predictions(outcome, pooled[scored], horizon=horizon), brier=each.brier)
+            each = replace(check_chances(outcome, pooled[scored], horizon), brier=each.brier)
         predictions[name] = each
     combined = validations["combined"]
     frequency = combined.selection_frequency[combined.cohort.column_mask("molecular")]

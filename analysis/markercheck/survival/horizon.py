@@ -12,30 +12,24 @@ from numpy.typing import ArrayLike
 
 from ..display import Shown
 from ..errors import InputError
-from ..incidence import aalen_johansen
+from ..estimates import UNKNOWN, Estimate
 from ..outcome import Outcome
-from .discrimination import Estimate, auc
+from .discrimination import auc
 
 THRESHOLDS = np.arange(1, 100) / 100
 
 
 def time_dependent_auc(
-    time: ArrayLike | Outcome,
-    event: ArrayLike | None = None,
-    risk: ArrayLike | None = None,
-    *,
-    horizon: float | None = None,
-    strata: ArrayLike | None = None,
+    time: ArrayLike, event: ArrayLike, risk: ArrayLike, *, horizon: float, strata: ArrayLike | None = None
 ) -> float:
     """Find how often a patient with the event by the horizon has a higher risk than one without.
 
     Parameters
     ----------
     time, event, risk : array_like of shape (patients,)
-        A higher risk means an earlier event. Equal risks earn half. For any kind of outcome, pass
-        ``cohort.observed``, which brings its own strata, and then `risk`.
+        A higher risk means an earlier event. Equal risks earn half.
     horizon : float
-        In the unit of `time`; none for a yes/no outcome. An event at the horizon counts as having happened.
+        In the unit of `time`. An event at the horizon counts as having happened.
     strata : array_like, optional
         Patients are compared only within a stratum.
 
@@ -44,19 +38,8 @@ def time_dependent_auc(
     float
         The cumulative/dynamic AUC, weighted for censoring; NaN if no stratum holds such a pair.
     """
-    return auc(*_read(time, event, risk, strata), horizon).value
-
-
-def _read(
-    time: ArrayLike | Outcome, event: ArrayLike | None, values: ArrayLike | None, strata: ArrayLike | None
-) -> tuple[Outcome, np.ndarray]:
-    """Take times and events, or an outcome in place of both, and then a value for each patient."""
-    if not isinstance(time, Outcome):
-        outcome = Outcome(time, np.asarray(event), strata)
-        return outcome, outcome.per_patient(np.asarray(values))
-    if strata is not None or (event is None) == (values is None):
-        raise InputError("An outcome holds its own events and strata. Pass only the predictions with it.")
-    return time, time.per_patient(np.asarray(event if values is None else values))
+    outcome = Outcome(time, event, strata)
+    return auc(outcome, outcome.per_patient(risk), horizon).value
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -97,35 +80,37 @@ class PredictionCheck(Shown):
 
 
 def check_predictions(
-    time: ArrayLike | Outcome,
-    event: ArrayLike | None = None,
-    probability: ArrayLike | None = None,
-    *,
-    horizon: float | None = None,
+    time: ArrayLike, event: ArrayLike, probability: ArrayLike, *, horizon: float
 ) -> PredictionCheck:
     """Compute the Brier score, calibration and decision curve of predicted chances.
 
     Parameters
     ----------
     time, event : array_like of shape (patients,)
-        For any kind of outcome, pass ``cohort.observed`` in place of both.
+        Follow-up, and whether it ended in the event. For other kinds of outcome, use `validate_model`.
     probability : array_like of shape (patients,)
         Each patient's chance of the event by the horizon, from a model that did not see them.
     horizon : float
-        In the unit of `time`; none for a yes/no outcome.
+        In the unit of `time`.
     """
-    outcome, chance = _read(time, event, probability, None)
+    outcome = Outcome(time, event)
+    chance = outcome.per_patient(probability)
     if chance.min() < 0 or chance.max() > 1:
         raise InputError("Predictions must be chances between 0 and 1, not risk scores or percentages.")
+    return check_chances(outcome, chance, horizon)
+
+
+def check_chances(outcome: Outcome, chance: np.ndarray, horizon: float | None) -> PredictionCheck:
+    """Do as `check_predictions` does for any kind of outcome."""
     horizon = outcome.check_horizon(horizon)
     observed = weighted_mean(outcome, horizon, 1, 0).value
     curves = {
-        "model": decision_curve(outcome, chance, horizon, THRESHOLDS),
+        "model": [net_benefit(outcome, chance, horizon, threshold).value for threshold in THRESHOLDS],
         "everyone": (observed - THRESHOLDS) / (1 - THRESHOLDS),
     }
-    net_benefit = pd.DataFrame(curves, pd.Index(THRESHOLDS, name="threshold"))
+    decisions = pd.DataFrame(curves, pd.Index(THRESHOLDS, name="threshold"))
     brier = weighted_mean(outcome, horizon, (1 - chance) ** 2, chance**2).value
-    return PredictionCheck(horizon, observed, brier, _by_group(outcome, chance, horizon), net_benefit)
+    return PredictionCheck(horizon, observed, brier, _by_group(outcome, chance, horizon), decisions)
 
 
 def weighted_mean(
@@ -140,39 +125,19 @@ def weighted_mean(
 
 
 def net_benefit(outcome: Outcome, chance: np.ndarray, horizon: float, threshold: float) -> Estimate:
-    """Give one point of the `decision_curve`, with each patient's effect on it."""
-    value, treated = decision_curve(outcome, chance, horizon, np.array([threshold]))[0], chance >= threshold
-    influence = np.full(len(outcome), -value / len(outcome))
+    """Give the net benefit of treating the patients at or above the threshold; NaN if none was followed."""
+    value, influence, treated = 0.0, np.zeros(len(outcome)), chance >= threshold
     if treated.any():
-        among = weighted_mean(outcome.take(treated), horizon, 1, 0)
-        influence[treated] += value / treated.sum() + treated.mean() * among.influence / (1 - threshold)
+        members = outcome.take(treated)
+        observed = weighted_mean(members, horizon, 1, 0)
+        each = (observed.value - threshold) / (1 - threshold) if members.is_known_at(horizon) else np.nan
+        value = treated.mean() * each
+        influence = (treated * each - value) / len(outcome)
+        influence[treated] += treated.mean() * observed.influence / (1 - threshold)
     # Two rules may part over a handful of patients, all alike by luck. As in Agresti and Coull's interval,
     # allow for two more with the event and two without.
     typical = np.square(outcome.censoring(horizon).weights).mean() / len(outcome) ** 2
     return Estimate(float(value), influence, 2 * (1 + (threshold / (1 - threshold)) ** 2) * typical)
-
-
-def decision_curve(
-    outcome: Outcome, chance: np.ndarray, horizon: float, thresholds: np.ndarray
-) -> np.ndarray:
-    """Give the net benefit of treating the patients at or above each of these rising thresholds."""
-    ended = outcome.ended & (outcome.time <= horizon)
-    times = np.unique(np.append(outcome.time[ended], horizon))
-    place, reached = times.searchsorted(outcome.time, "right"), thresholds.searchsorted(chance, "right")
-    order = np.argsort(reached, kind="stable")
-    joining = np.split(order, reached[order].searchsorted(np.arange(1, len(thresholds) + 1)))[1:]
-    counted = np.array([np.ones(len(outcome)), outcome.event & ended, ended])
-    counts, share, observed, curve = np.zeros((3, len(times) + 1)), 0.0, 0.0, []
-    # Lowering the threshold only adds patients to those who are treated.
-    for threshold, rows in zip(thresholds[::-1], joining[::-1], strict=True):
-        if len(rows):
-            np.add.at(counts.T, place[rows], counted[:, rows].T)
-            at_risk = counts[0, :0:-1].cumsum()[::-1]
-            incidence, free = aalen_johansen(at_risk, *counts[1:, 1:])
-            share += len(rows) / len(outcome)
-            observed = incidence[-1] if at_risk[-1] or not free[-1] else np.nan
-        curve.append(share * (observed - threshold) / (1 - threshold))
-    return np.array(curve[::-1]) + 0.0
 
 
 def _by_group(outcome: Outcome, chance: np.ndarray, horizon: float) -> pd.DataFrame:
@@ -181,9 +146,7 @@ def _by_group(outcome: Outcome, chance: np.ndarray, horizon: float) -> pd.DataFr
     groups = []
     for rows in (np.flatnonzero(group == label) for label in np.unique(group)):
         members = outcome.take(rows)
-        curve = members.incidence()
-        steps = np.vstack([[0, np.nan, np.nan], curve.to_numpy()[:, 2:]])
-        known = curve.index[-1] >= horizon or members.ended[members.time == curve.index[-1]].all()
-        observed = steps[curve.index.searchsorted(horizon, "right")] if known else [np.nan] * 3
+        steps = members.incidence().loc[:horizon, "incidence":].to_numpy()
+        observed = [(0, np.nan, np.nan), *steps][-1] if members.is_known_at(horizon) else UNKNOWN
         groups.append((len(rows), chance[rows].mean(), *observed))
     return pd.DataFrame(groups, columns=["patients", "predicted", "observed", "lower", "upper"])

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from ..incidence import Z_95
+from ..estimates import UNKNOWN, Z_95, Estimate, Limits
 from ..outcome import Outcome
-from .calibration import UNKNOWN, Limits, linked, no_curve, slope, smooth_calibration
-from .discrimination import Estimate, auc, c_index
+from .calibration import linked, no_curve, slope, smooth_calibration
+from .discrimination import auc, c_index
 from .horizon import net_benefit, weighted_mean
 from .predictions import Prediction
 
@@ -57,7 +57,7 @@ def all_measures(
     rows, curve, events = {}, no_curve(), count_rarer(outcome, horizon)
     for name, estimate in estimates.items():
         lowest = -np.inf if name in ("scaled_brier", "net_benefit") else 0
-        rows[name] = tuple(np.clip(wald(estimate), lowest, 1))
+        rows[name] = tuple(np.clip(estimate.limits, lowest, 1))
         if np.allclose(rows[name], 0) or np.allclose(rows[name], 1):  # A flawless sample hides its error.
             rows[name] = rows[name][0], np.nan, np.nan
     _, chance, linear = prediction
@@ -104,12 +104,6 @@ def _exact(observed: Estimate, followed: int) -> Limits:
         special.betaincinv(cases, controls + 1, 0.025),
         special.betaincinv(cases + 1, controls, 0.975),
     )
-
-
-def wald(estimate: Estimate) -> Limits:
-    """Give the estimate with its 95% limits."""
-    margin = Z_95 * estimate.error
-    return estimate.value, estimate.value - margin, estimate.value + margin
 
 
 def tabulate(rows: dict[str, Limits], events: int) -> pd.DataFrame:

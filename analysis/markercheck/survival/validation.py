@@ -10,12 +10,12 @@ import pandas as pd
 from ..cohort import Cohort
 from ..display import Shown
 from ..errors import InputError
+from ..estimates import Estimate
 from ..outcome import Outcome
 from ..parallel import single_threaded
-from .comparison import Comparison, compare_by_horizon
-from .discrimination import Estimate
-from .horizon import PredictionCheck, check_predictions, net_benefit, weighted_mean
-from .measures import FEWEST_EVENTS, all_measures, count_rarer, notes_on, paired_measures, tabulate, wald
+from .comparison import Comparison, compare_risks
+from .horizon import PredictionCheck, check_chances, net_benefit, weighted_mean
+from .measures import FEWEST_EVENTS, all_measures, count_rarer, notes_on, paired_measures, tabulate
 from .predictions import Prediction, Predictor, notes_on_input, predict
 
 
@@ -53,7 +53,7 @@ class ModelValidation(Shown):
         """The gain in Harrell's c (the AUC for yes/no) over `against`, or else over chance, with a test."""
         score = self._prediction.score
         other = np.zeros(len(score)) if self.against is None else self.against._prediction.score
-        return compare_by_horizon(self.cohort.observed, other, score, self._until)
+        return compare_risks(self.cohort.observed, other, score, self._until)
 
     @cached_property
     def differences(self) -> pd.DataFrame | None:
@@ -65,7 +65,7 @@ class ModelValidation(Shown):
             return None
         theirs = self.against._estimates
         rows = {
-            name: wald(ours.less(theirs[name])) for name, ours in self._estimates.items() if name in theirs
+            name: ours.less(theirs[name]).limits for name, ours in self._estimates.items() if name in theirs
         }
         table = tabulate(rows, count_rarer(self.cohort.observed, self._until))
         if not np.isnan(table.iloc[0, 0]):  # The first row is `gain`, whose limits hold with few events too.
@@ -75,7 +75,7 @@ class ModelValidation(Shown):
     @cached_property
     def check(self) -> PredictionCheck:
         """The calibration in groups and the decision curve, as `check_predictions` gives them."""
-        return check_predictions(self.cohort.observed, self._chance, horizon=self.horizon)
+        return check_chances(self.cohort.observed, self._chance, self.horizon)
 
     @property
     def net_benefit(self) -> pd.DataFrame:
@@ -90,7 +90,7 @@ class ModelValidation(Shown):
         outcome, model = self.cohort.observed, self._estimates["net_benefit"]
         everyone = net_benefit(outcome, np.ones(len(outcome)), self._until, self.threshold)
         rows = {"model": model, "everyone": everyone, "difference": model.less(everyone)}
-        return tabulate({name: wald(row) for name, row in rows.items()}, count_rarer(outcome, self._until))
+        return tabulate({name: row.limits for name, row in rows.items()}, count_rarer(outcome, self._until))
 
     @property
     def observed(self) -> float:

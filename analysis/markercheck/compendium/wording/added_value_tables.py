@@ -7,10 +7,10 @@ import pandas as pd
 
 from ...cohort import Cohort
 from ...io.describe import measures, words_for
-from ...pairs import concordance
 from ...resources import ROOT
 from ...shuffle.added_value import ComparedModel, ModelComparison
 from ...shuffle.engine import ShuffleTest
+from ...survival.concordance import concordance
 from ...survival.gain import EffectSize, Gain, is_optimistic
 from ...survival.horizon import time_dependent_auc
 from ..text import change, decimals, interval, measured, number, p_value, ratio

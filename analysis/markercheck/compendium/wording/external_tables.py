@@ -13,7 +13,7 @@ from ...summarising import summarise
 from ...survival.external import ExternalTest
 from ...survival.frozen import Frozen, variables_of
 from ...survival.validation import ModelValidation
-from ...units import time_factor
+from ...times import time_factor
 from ..text import change, decimals, interval, label_of, measured, number, percent, plain, whole
 from .added_value import when
 from .added_value_tables import bare_p
