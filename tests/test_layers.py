@@ -9,7 +9,7 @@ PACKAGE = Path(markercheck.__file__).parent
 LAYERS = [
     *("errors", "resources", "display", "parallel", "_kernels", "exclusions", "standardising", "shapes"),
     *("times", "estimates", "censoring", "risk_sets", "levels", "terms"),
-    *("baseline", "outcome", "cohort", "yaml_file", "model_file", "units", "summarising", "model", "overlap"),
+    *("baseline", "outcome", "cohort", "yaml_file", "model_file", "units", "model", "summarising", "overlap"),
     *("io", "datasets", "survival", "shuffle", "expression", "simulation", "plots", "compendium", "cli"),
 ]
 

@@ -11,6 +11,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import markercheck as mc
+from markercheck.summarising import new_model
 
 REFERENCE = Path(__file__).parent / "reference"
 R = json.loads((REFERENCE / "model.json").read_text())
@@ -122,7 +123,7 @@ def test_extreme_patients_get_chances_between_zero_and_one():
 def test_a_model_from_the_lasso_needs_only_the_markers_that_it_kept(make_cohort):
     cohort = make_cohort(markers=12, signal=1)
     beta = mc.lasso_select(cohort, 20, unpenalised="clinical").coefficients
-    model = mc.Model.from_coefficients(cohort, beta)
+    model = new_model(cohort, beta, "breslow")
     assert model.molecular == tuple(name for name in cohort.molecular if beta[name]) != cohort.molecular
     risk = model.risk(cohort.data[[*model.clinical, *model.molecular]])
     assert np.ptp(risk - cohort.design.matrix @ beta) < 1e-12

@@ -12,6 +12,7 @@ from scipy.special import expit
 
 import markercheck as mc
 from markercheck.resources import ROOT
+from markercheck.summarising import new_model
 from markercheck.survival.sound_terms import every_level
 
 REFERENCE = Path(__file__).parent / "reference"
@@ -48,7 +49,7 @@ def test_a_saved_model_predicts_identically(make_cohort, tmp_path, kind, strata)
 
 def test_a_column_for_every_level_survives_a_first_coefficient_of_zero(make_cohort):
     cohort = every_level(replace(make_cohort().select(["stage"]), clinical=(), molecular=["stage"]))
-    model = mc.Model.from_coefficients(cohort, pd.Series({"stage=III": 0.5}))
+    model = new_model(cohort, pd.Series({"stage=III": 0.5}), "breslow")
     assert_allclose(model.risk(cohort), 0.5 * ((cohort.data["stage"] == "III") - 1 / 3))
 
 

@@ -12,14 +12,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ._kernels.algebra import combine
 from .baseline import Baseline, Intercepts
 from .cohort import Cohort
 from .display import Shown
-from .errors import InputError, name_some, unknown_name
+from .errors import InputError, name_some
 from .levels import level_key
 from .model_file import NO_STRATUM, ModelFile, Summary
-from .summarising import baseline_keys, summarise, variable_keys
 from .terms import Terms
 from .times import time_factor
 from .units import refuse_impossible, refuse_raw_counts
@@ -34,10 +32,8 @@ _MANY = 10  # If so many patients all lack a value, the column is at fault.
 def linear_predictor(matrix: np.ndarray, centre: np.ndarray, coefficients: np.ndarray) -> np.ndarray:
     """Give risks relative to the centre, which also fills any gap; equal rows get exactly equal risks."""
     used = coefficients != 0
-    centred = np.nan_to_num(np.ascontiguousarray(matrix.T[used]) - centre[used, None], copy=False)
-    risk = np.empty(len(matrix))
-    combine(centred, coefficients[used], risk)
-    return risk
+    shares = (np.ascontiguousarray(matrix.T[used]) - centre[used, None]) * coefficients[used, None]
+    return np.nansum(shares, axis=0)  # A matrix product could round equal rows differently.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,48 +50,6 @@ class Model(Shown):
     """
 
     file: ModelFile
-
-    @classmethod
-    def from_coefficients(
-        cls,
-        cohort: Cohort,
-        coefficients: pd.Series,
-        ties: str = "breslow",
-        *,
-        competing: pd.Series | None = None,
-    ) -> Self:
-        """Make a model from any coefficients of a cohort's columns, as the LASSO gives, and fit its baseline.
-
-        A column that is not named counts as zero, and a marker whose coefficients are all zero is left out.
-        `competing` holds the competing event's coefficients. `ties` is as for `fit_model`.
-        """
-        if (competing is None) != (cohort.competing is None):
-            raise InputError("Give the competing event's coefficients if the cohort has one, and only then.")
-        given, design = [coefficients] if competing is None else [coefficients, competing], cohort.design
-        for each in given:
-            if len(unknown := each.index.difference(design.columns)):
-                raise unknown_name("column", unknown[0], design.columns)
-        used = pd.Index(design.columns).isin([name for each in given for name in each.index[each != 0]])
-        cohort = cohort.select([*cohort.clinical, *design.variables[used]])
-        design, centre = cohort.design, np.nanmean(cohort.design.matrix, axis=0)
-
-        def equation(cause: Cohort, named: pd.Series) -> dict[str, object]:
-            beta = named.reindex(design.columns, fill_value=0).to_numpy(float)
-            baseline = baseline_keys(cause.observed, linear_predictor(design.matrix, centre, beta), ties)
-            return {"variables": variable_keys(cohort, beta, centre), **baseline}
-
-        keys = equation(cohort, coefficients) | {
-            "kind": cohort.observed.kind,
-            "outcome": cohort.outcome,
-            "molecular": list(cohort.molecular),
-            "strata": None if cohort.strata is None else cohort.strata_name,
-            "training": summarise(cohort),
-        }
-        if not cohort.yes_no:
-            keys |= {"time_unit": cohort.time_unit, "between_times": "flat"}
-        if competing is not None:
-            keys["competing"] = equation(cohort.for_competing_event(), competing)
-        return cls(ModelFile.model_validate(keys))
 
     def save(self, path: str | Path) -> None:
         """Write the model as YAML, for `load_model`."""

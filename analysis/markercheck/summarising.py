@@ -1,4 +1,4 @@
-"""What a model's file keeps of its training patients: their baseline risk, and each variable's outline."""
+"""Makes a model of fitted coefficients. Of its patients it keeps their baseline risk and their outline."""
 
 from collections.abc import Callable
 from functools import partial
@@ -8,19 +8,54 @@ import pandas as pd
 
 from .baseline import Intercepts
 from .cohort import Cohort
-from .model_file import NO_STRATUM, Characteristic, Summary
+from .model import Model, linear_predictor
+from .model_file import NO_STRATUM, Characteristic, ModelFile, Summary
 from .outcome import Outcome
 from .terms import Term
+from .units import outline
 
 _SCORE_STEP = 0.05
 _SURE_LOG_ODDS = 1e3  # Stands for the infinite intercept of a stratum that all fared alike.
+
+
+def new_model(
+    cohort: Cohort, coefficients: pd.Series, ties: str, competing: pd.Series | None = None
+) -> Model:
+    """Fit the baseline that goes with coefficients of a cohort's columns, and those of any competing event.
+
+    A column that is not named counts as zero, and a marker whose coefficients are all zero is left out.
+    """
+    every, design = pd.concat([coefficients, competing]), cohort.design
+    used = pd.Index(design.columns).isin(every.index[every != 0])
+    cohort = cohort.select([*cohort.clinical, *design.variables[used]])
+    keys = _equation(cohort, coefficients, ties) | {
+        "kind": cohort.observed.kind,
+        "outcome": cohort.outcome,
+        "molecular": list(cohort.molecular),
+        "strata": None if cohort.strata is None else cohort.strata_name,
+        "training": summarise(cohort),
+    }
+    if not cohort.yes_no:
+        keys |= {"time_unit": cohort.time_unit, "between_times": "flat"}
+    if cohort.competing is not None:
+        other = 0 * coefficients if competing is None else competing
+        keys["competing"] = _equation(cohort.for_competing_event(), other, ties)
+    return Model(ModelFile.model_validate(keys))
+
+
+def _equation(cohort: Cohort, coefficients: pd.Series, ties: str) -> dict[str, object]:
+    design = cohort.design
+    beta = coefficients.reindex(design.columns, fill_value=0).to_numpy(float)
+    centre = np.nanmean(design.matrix, axis=0)
+    baseline = _baseline_keys(cohort.observed, linear_predictor(design.matrix, centre, beta), ties)
+    return {"variables": _variable_keys(cohort, beta, centre), **baseline}
 
 
 def _rounded(value: float, digits: int = 10) -> float:
     return float(f"{value:.{digits}g}")
 
 
-def baseline_keys(outcome: Outcome, risk: np.ndarray, ties: str) -> dict[str, object]:
+def _baseline_keys(outcome: Outcome, risk: np.ndarray, ties: str) -> dict[str, object]:
     """Fit the baseline that goes with these risks. A hazard runs from zero to its stratum's last time."""
     baseline = outcome.baseline(risk, ties)
     names = {stratum: NO_STRATUM if stratum is None else str(stratum) for stratum in outcome.by_stratum}
@@ -35,7 +70,7 @@ def baseline_keys(outcome: Outcome, risk: np.ndarray, ties: str) -> dict[str, ob
     return {"baseline_hazard": curves}
 
 
-def variable_keys(cohort: Cohort, beta: np.ndarray, centre: np.ndarray) -> dict[str, dict[str, object]]:
+def _variable_keys(cohort: Cohort, beta: np.ndarray, centre: np.ndarray) -> dict[str, dict[str, object]]:
     """Describe how each of a cohort's variables enters, as the file does."""
     encoder, variables, ranked = cohort.encoder, {}, cohort.encoder.layout.ranked.tolist()
     for at, name in enumerate(encoder.names):
@@ -105,16 +140,15 @@ def _characteristic(column: pd.Series) -> Characteristic:
     values = column.dropna().to_numpy(float)
     if not len(values):
         return Characteristic(missing=missing)
-    distances = np.abs(values - np.quantile(values, 0.5, method="lower"))
-    distances, distinct = distances[distances > 0], np.unique(values)
+    distinct, (_, differing, spread, _) = np.unique(values), outline(values[None])[0]
     lower, median, upper = map(_as_printed, np.quantile(values, [0.25, 0.5, 0.75]))
     return Characteristic(
         missing=missing,
         quartiles=(lower, median, upper),
         mean=_rounded(values.mean()),
         sd=_rounded(values.std(ddof=1)) if len(values) > 1 else None,
-        differing=len(distances),
-        spread=_rounded(np.quantile(distances, 0.8, method="lower"), 2) if len(distances) > 1 else None,
+        differing=differing,
+        spread=None if np.isnan(spread) else _rounded(spread, 2),
         codes=tuple(distinct) if len(distinct) == 2 else None,
         range=_rounded_outwards(distinct[0], distinct[-1]) if len(distinct) > 1 else None,
         fractions=bool(np.count_nonzero(values % 1) > np.count_nonzero(values) / 2),

@@ -31,8 +31,8 @@ _FEW = 5  # Fewer patients than this may all be extreme.
 _OUTLINE = ["middle", "differing", "spread", "code"]
 
 
-def _outline(data: pd.DataFrame) -> pd.DataFrame:
-    """Give each number's median, how many values differ from it, and the distance that four in five keep to.
+def outline(values: np.ndarray) -> np.ndarray:
+    """Give each row's median, how many values differ from it, and the distance that four in five keep to.
 
     Unlike a mean and a standard deviation these ignore a wild value, and unlike quartiles they also
     describe a variable that is mostly zero. The code is the lower value of one that has only two.
@@ -42,20 +42,21 @@ def _outline(data: pd.DataFrame) -> pd.DataFrame:
         place = share * ((~np.isnan(rows)).sum(axis=1) - 1)
         return np.sort(rows)[np.arange(len(rows)), place.astype(int)]
 
-    numbers = data.select_dtypes("number")
-    values = numbers.to_numpy(float).T
     middle = quantile(values, 0.5)
     distances = np.abs(values - middle[:, None])
     count = (distances > 0).sum(axis=1)
     spread = quantile(np.where((distances > 0) & (count > 1)[:, None], distances, np.nan), 0.8)
     code = np.where((np.diff(np.sort(values)) > 0).sum(axis=1) == 1, quantile(values, 0), np.nan)
-    return pd.DataFrame(np.column_stack([middle, count, spread, code]), numbers.columns, _OUTLINE)
+    return np.column_stack([middle, count, spread, code])
 
 
-def _saved_outline(training: Summary | None) -> pd.DataFrame:
+def _outlines(cohort: pd.DataFrame | Summary | None) -> pd.DataFrame:
+    if isinstance(cohort, pd.DataFrame):
+        numbers = cohort.select_dtypes("number")
+        return pd.DataFrame(outline(numbers.to_numpy(float).T), numbers.columns, _OUTLINE)
     rows = {
         name: (each.quartiles[1], each.differing, each.spread, each.codes and each.codes[0])
-        for name, each in (training.variables if training else {}).items()
+        for name, each in (cohort.variables if cohort else {}).items()
         if each.quartiles
     }
     return pd.DataFrame(rows.values(), list(rows), _OUTLINE, float)
@@ -63,8 +64,7 @@ def _saved_outline(training: Summary | None) -> pd.DataFrame:
 
 def apart(training: pd.DataFrame | Summary | None, independent: pd.DataFrame, gap: Gap) -> list[str]:
     """Name the numbers that differ between the cohorts by more than the gap, and than sampling adds to it."""
-    old = _outline(training) if isinstance(training, pd.DataFrame) else _saved_outline(training)
-    old, new = old.align(_outline(independent), "inner", axis=0)
+    old, new = _outlines(training).align(_outlines(independent), "inner", axis=0)
     luck = 2 * np.sqrt(1 / old["differing"] + 1 / new["differing"].clip(lower=1))
     shift = np.maximum(gap.shift, UNLIKE.shift + luck)
     ratio = np.maximum(gap.ratio, np.minimum(UNLIKE.ratio * np.exp(luck), OTHER_UNIT.ratio))

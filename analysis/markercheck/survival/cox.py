@@ -15,6 +15,7 @@ from ..errors import InputError, name_some
 from ..estimates import Z_95
 from ..model import NAMES, Model, linear_predictor
 from ..parallel import single_threaded
+from ..summarising import new_model
 from .concordance import Concordance, concordance_in
 from .problem import check_fittable, prepare
 
@@ -150,14 +151,12 @@ class CoxFit(Shown):
     def model(self) -> Model:
         """The fitted model without its patients, as `fit_model` gives it."""
         cohort, competing = self.cohort, None
-        if cohort.competing is not None and not cohort.competing.any():
-            competing = 0 * self.coefficients
-        elif cohort.competing is not None:
+        if cohort.competing is not None and cohort.competing.any():
             try:
                 competing = fit_cox(cohort.for_competing_event(), self.ties).coefficients
             except InputError as error:
                 raise InputError(f"The competing event cannot be modelled. {error}") from error
-        return Model.from_coefficients(cohort, self.coefficients, self.ties, competing=competing)
+        return new_model(cohort, self.coefficients, self.ties, competing)
 
     def predict(self, cohort: Cohort | pd.DataFrame) -> np.ndarray:
         """Give the risks of any patients with the same variables. A gap takes the fitted cohort's mean."""

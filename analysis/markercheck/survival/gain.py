@@ -14,6 +14,7 @@ from ..estimates import Z_95
 from ..model import Model
 from ..outcome import new_outcome
 from ..parallel import Seed, as_seed
+from ..summarising import new_model
 from .cox import CoxFit
 from .cross_validation import CrossValidation
 from .horizon import PredictionCheck, check_chances
@@ -233,7 +234,7 @@ def gain_models(
     """
     seed, models = as_seed(rng), {}
     for name, recipe in compared_recipes(cohort, selection, ties).items():
-        own, other = recipe.coefficients(seed), recipe.for_competing_event()
-        competing = other.coefficients(seed) if other else None if cohort.competing is None else 0 * own
-        models[name] = Model.from_coefficients(recipe.cohort, own, ties, competing=competing)
+        other = recipe.for_competing_event()
+        competing = other.coefficients(seed) if other else None
+        models[name] = new_model(recipe.cohort, recipe.coefficients(seed), ties, competing)
     return models

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from ..estimates import UNKNOWN, Z_95, Estimate, Limits
 from ..outcome import Outcome
@@ -96,14 +95,11 @@ def _exact(observed: Estimate, followed: int) -> Limits:
 
     That is never taken to be more than were followed, since a few early events can hide the censoring.
     """
+    from statsmodels.stats.proportion import proportion_confint
+
     share = observed.value
     patients = min(share * (1 - share) / observed.error**2, followed)
-    cases, controls = patients * share, patients * (1 - share)
-    return (
-        share,
-        special.betaincinv(cases, controls + 1, 0.025),
-        special.betaincinv(cases + 1, controls, 0.975),
-    )
+    return share, *proportion_confint(patients * share, patients, method="beta")
 
 
 def tabulate(rows: dict[str, Limits], events: int) -> pd.DataFrame:
