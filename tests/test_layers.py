@@ -8,7 +8,7 @@ import markercheck
 PACKAGE = Path(markercheck.__file__).parent
 LAYERS = [
     *("errors", "resources", "display", "parallel", "_kernels", "exclusions", "standardising", "shapes"),
-    *("times", "estimates", "censoring", "risk_sets", "levels", "terms"),
+    *("times", "estimates", "censoring", "risk_sets", "multiplicity", "levels", "terms"),
     *("baseline", "outcome", "cohort", "yaml_file", "model_file", "units", "model", "summarising", "overlap"),
     *("io", "datasets", "survival", "shuffle", "expression", "simulation", "plots", "compendium", "cli"),
 ]

@@ -44,7 +44,6 @@ from .outcome import Outcome as Outcome
 from .overlap import without_lookalikes as without_lookalikes
 from .shuffle.added_value import AddedValue as AddedValue
 from .shuffle.added_value import ComparedModel as ComparedModel
-from .shuffle.added_value import ModelComparison as ModelComparison
 from .shuffle.adjustment import adjust_for_record as adjust_for_record
 from .shuffle.defaults import bearable_markers as bearable_markers
 from .shuffle.defaults import choose_horizon as choose_horizon

@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 
 import markercheck as mc
 from markercheck.expression.metrics import Performance, binomial_test, exact_interval
-from markercheck.expression.several_sets import holm
+from markercheck.multiplicity import holm
 
 R = json.loads((Path(__file__).parents[1] / "reference" / "classification.json").read_text())
 

@@ -94,8 +94,7 @@ def test_models_too_large_to_fit_are_skipped_with_the_reason(analyse, make_cohor
     cohort = make_cohort(50, 80)
     run = analyse(cohort, paper_tests=True)
     for comparison in (run.comparison, mc.AddedValue(cohort, **QUICK)):
-        skipped = {(model.selection, model.block) for model in comparison.candidates if model.refusal}
-        assert skipped == {("none", "molecular"), ("none", "combined")}
+        assert comparison.skipped.keys() == {("none", "molecular"), ("none", "combined")}
     assert "The combined model with all variables was not fitted. Its 83 columns" in run.said
 
 

@@ -12,10 +12,11 @@ from ..cohort import Cohort
 from ..datasets.symbols import current_symbols
 from ..display import Shown
 from ..errors import InputError
+from ..multiplicity import holm
 from ..parallel import Seed
 from ..survival.external import ExternalTest, Training, validate_added_value
 from ..survival.transfer import other_platform
-from .several_sets import GeneSets, as_gene_sets, holm
+from .several_sets import GeneSets, as_gene_sets
 
 ALL_MARKERS = "All shared markers"
 _SIDES = ["training", "independent"]

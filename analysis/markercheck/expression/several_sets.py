@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Mapping
 
-import pandas as pd
-
 from ..datasets.gene_sets import GeneSet
 
 GeneSets = Mapping[str, GeneSet | Iterable[str]]
@@ -15,10 +13,3 @@ def as_gene_sets(gene_sets: GeneSets) -> dict[str, GeneSet]:
         name: genes if isinstance(genes, GeneSet) else GeneSet(name, tuple(genes))
         for name, genes in gene_sets.items()
     }
-
-
-def holm(pvalues: pd.Series) -> pd.Series:
-    """Correct p-values for their number by Holm's method; missing ones do not count."""
-    rising = pvalues.astype(float).dropna().sort_values()
-    corrected = (rising * range(len(rising), 0, -1)).cummax().clip(upper=1)
-    return corrected.reindex(pvalues.index)

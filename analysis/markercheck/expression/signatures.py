@@ -8,12 +8,13 @@ import pandas as pd
 
 from ..datasets.symbols import current_symbols
 from ..errors import InputError
+from ..multiplicity import holm
 from ..parallel import Seed
 from ..shuffle.engine import compare_with_null
 from .chance import random_set_aucs, score_sets
 from .metrics import LEVEL, Performance, area_under_curve, exact_interval
 from .result import Validation
-from .several_sets import GeneSets, as_gene_sets, holm
+from .several_sets import GeneSets, as_gene_sets
 from .validation import tune
 
 MEASURES = [

@@ -11,10 +11,10 @@ from .classifiers import permuted_labels as permuted_labels
 from .classifiers import pilot_and_independent as pilot_and_independent
 from .classifiers import projection as projection
 from .cox import hazard_ratios as hazard_ratios
-from .cox import kaplan_meier as kaplan_meier
 from .cox import lasso_profile as lasso_profile
 from .cox import schoenfeld_residuals as schoenfeld_residuals
 from .cox import selection_frequency as selection_frequency
+from .markers import kaplan_meier as kaplan_meier
 from .markers import marker_curves as marker_curves
 from .markers import marker_shapes as marker_shapes
 from .signatures import best_of_many as best_of_many

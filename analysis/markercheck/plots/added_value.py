@@ -9,7 +9,7 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.ticker import MaxNLocator
 
 from ..cohort import Cohort
-from ..shuffle.added_value import BLOCKS, ComparedModel, ModelComparison
+from ..shuffle.added_value import BLOCKS, AddedValue, ComparedModel
 from ..shuffle.schemes import shuffled
 from ..shuffle.test import ShuffleTest
 from .cox import comparable_hazard_ratios
@@ -110,18 +110,10 @@ def null_histogram(tests: ShuffleTest | dict[str, ShuffleTest]) -> Figure:
 
 
 def _bars(axes: Axes, models: dict[str, ComparedModel], highest: float) -> None:
-    for position, block in enumerate(BLOCKS):
-        if block in models:
-            fit = models[block].fit
-            axes.bar(position, fit.concordance - 0.5, bottom=0.5, color=MODEL_COLOURS[block])
-            axes.text(
-                position,
-                max(fit.concordance, 0.5),
-                f"{fit.concordance:.3f}",
-                ha="center",
-                va="bottom",
-                size=8,
-            )
+    for block, model in models.items():
+        place, index = BLOCKS.index(block), model.fit.concordance
+        axes.bar(place, index - 0.5, bottom=0.5, color=MODEL_COLOURS[block])
+        axes.text(place, max(index, 0.5), f"{index:.3f}", ha="center", va="bottom", size=8)
     axes.set_xticks(range(3), BLOCKS, rotation=30, ha="right", rotation_mode="anchor")
     lowest = min([0.5, *(model.fit.concordance for model in models.values())])
     axes.set(xlim=(-0.6, 2.6), ylim=(lowest, 0.5 + 1.2 * (highest - 0.5)), ylabel="Apparent c-index")
@@ -149,7 +141,7 @@ def _list_features(figure: SubFigure, features: dict[str, tuple[str, str]], heig
 
 
 @styled
-def model_comparison(study: ModelComparison) -> Figure:
+def model_comparison(study: AddedValue) -> Figure:
     """Draw panels d to k of Verleyen's Figure 1, with selection done once in a row of its own."""
     plain, lasso = study.models["none"], study.models["lasso"]
     features = {block: _features(lasso[block]) if block in lasso else ("not fitted", "") for block in BLOCKS}
@@ -182,7 +174,7 @@ def model_comparison(study: ModelComparison) -> Figure:
 
 
 @styled
-def cross_validated_tests(study: ModelComparison) -> Figure:
+def cross_validated_tests(study: AddedValue) -> Figure:
     """Draw Verleyen's Figure S2: the shuffle test on the corrected c-index, for every model."""
     figure, panels = new_panels(6, by_width(2.1, 1.7), across=by_width(3, 1), ylabel="Shuffles")
     titles = {"none": "all variables", "lasso": "LASSO"}

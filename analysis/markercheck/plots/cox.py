@@ -1,18 +1,12 @@
 """Figures about one Cox model: what it chose, what it estimates and whether its assumption holds."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
-from numpy.typing import ArrayLike
 
-from ..cohort import Cohort
-from ..errors import InputError
 from ..estimates import Z_95
-from ..survival import curves
 from ..survival.cox import CoxFit
 from ..survival.lasso import LassoFit
 from ..survival.schoenfeld import SchoenfeldTest
@@ -21,7 +15,6 @@ from .style import (
     GREY,
     INK,
     MODEL_COLOURS,
-    PALETTE,
     RED,
     by_width,
     new_figure,
@@ -32,7 +25,6 @@ from .style import (
 )
 
 MAX_POINTS = 600
-LINE_STYLES = ("-", "--", "-.", ":")
 
 
 def comparable_hazard_ratios(fit: CoxFit) -> pd.DataFrame:
@@ -53,18 +45,19 @@ def comparable_hazard_ratios(fit: CoxFit) -> pd.DataFrame:
     return ratios.join(table[["p", "block"]]).sort_values(fit.ratio_name, ascending=False, kind="stable")
 
 
-def _log_x(axes: Axes) -> None:
-    axes.set_xscale("log")
-    low, high = axes.get_xlim()
+def log_ticks(axis: Axis) -> None:
+    """Label a logarithmic axis with plain numbers, as many as its range has room for."""
+    low, high = axis.get_view_interval()
     if high / low < 4:
-        axes.xaxis.set_major_locator(MaxNLocator(by_width(5, 4), steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(by_width(5, 4), steps=[1, 2, 5, 10]))
     else:
-        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < by_width(300, 100) else (1,)))
-    axes.xaxis.set_major_formatter("{x:g}")
-    axes.xaxis.set_minor_formatter(NullFormatter())
+        axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < by_width(300, 100) else (1,)))
+    axis.set_major_formatter("{x:g}")
+    axis.set_minor_formatter(NullFormatter())
 
 
-def _thinned(n_points: int) -> np.ndarray:
+def thinned(n_points: int) -> np.ndarray:
+    """Choose evenly among more points than the eye can tell apart."""
     return np.linspace(0, n_points - 1, min(n_points, MAX_POINTS)).round().astype(int)
 
 
@@ -80,10 +73,9 @@ def hazard_ratios(fit: CoxFit, *, max_rows: int = 35) -> Figure:
         axes.hlines(rows, part["lower"], part["upper"], color=colour, linewidth=1.8)
         axes.plot(part[fit.ratio_name], rows, marker, color=colour, mec=INK, mew=0.5, label=block)
     axes.axvline(1, color=GREY, linewidth=0.8, zorder=0)
-    axes.set_xlim(
-        max(np.min([0.8, *shown["lower"]]) / 1.1, 0.01), min(np.max([1.25, *shown["upper"]]) * 1.1, 100)
-    )
-    _log_x(axes)
+    low, high = np.min([0.8, *shown["lower"]]) / 1.1, np.max([1.25, *shown["upper"]]) * 1.1
+    axes.set(xscale="log", xlim=(max(low, 0.01), min(high, 100)))
+    log_ticks(axes.xaxis)
     name = fit.ratio_name.replace("_", " ").capitalize()
     axes.set_xlabel(f"{name}, per standard deviation or against the reference level")
     if len(shown) < len(table):
@@ -101,20 +93,17 @@ def lasso_profile(selections: LassoFit | dict[str, LassoFit]) -> Figure:
     for number, (name, chosen) in enumerate(named.items()):
         pair = places[number].subgridspec(2, 1, height_ratios=(2, 1))
         upper, lower = pair.subplots(sharex=True, squeeze=False).flat
-        profile = chosen.profile.sort_values("penalty")
-        colour = MODEL_COLOURS.get(name, BLUE)
-        upper.plot(
-            profile["penalty"], profile["cv_likelihood"] - profile["cv_likelihood"].max(), ".-", c=colour
-        )
+        profile, colour = chosen.profile.sort_values("penalty"), MODEL_COLOURS.get(name, BLUE)
+        likelihood = profile["cv_likelihood"]
+        upper.plot(profile["penalty"], likelihood - likelihood.max(), ".-", color=colour)
         lower.step(profile["penalty"], profile["n_selected"], where="mid", color=colour)
         for axes in (upper, lower):
             axes.axvline(chosen.penalty, color=INK, linestyle=":")
-        upper.set_title(
-            f"{name.capitalize()}\npenalty {chosen.penalty:.3g}, {len(chosen.selected)} kept".strip()
-        )
-        lower.set_xlabel("Penalty (log scale)")
+        title = f"{name.capitalize()}\npenalty {chosen.penalty:.3g}, {len(chosen.selected)} kept"
+        upper.set_title(title.strip())
+        lower.set(xscale="log", xlabel="Penalty (log scale)")
         lower.yaxis.set_major_locator(MaxNLocator(3, integer=True))
-        _log_x(lower)
+        log_ticks(lower.xaxis)
         if places[number].is_first_col():
             upper.set_ylabel("Cross-validated log\nlikelihood, from its best")
             lower.set_ylabel("Columns\nkept")
@@ -146,16 +135,14 @@ def schoenfeld_residuals(test: SchoenfeldTest, *, max_panels: int = 6) -> Figure
     shown = test.by_column["p"].drop(splines, errors="ignore").sort_values(kind="stable").head(max_panels)
     if shown.empty:
         figure = new_figure(0.5)
-        figure.text(
-            0.5, 0.5, "Every variable is a spline, so there is no single column to draw.", ha="center"
-        )
+        figure.text(0.5, 0.5, "Every variable is a spline, so there is nothing to draw.", ha="center")
         return figure
     figure, panels = new_panels(len(shown), by_width(2.2, 1.9), across=by_width(3, 1))
     order = np.argsort(test.transformed_time, kind="stable")
     for axes, (name, p) in zip(panels, shown.items(), strict=True):
         rows = order[test.residuals[name].notna().to_numpy()[order]]
         clock, residual = test.transformed_time[rows], test.residuals[name].to_numpy()[rows]
-        dots = _thinned(len(rows))
+        dots = thinned(len(rows))
         axes.plot(clock[dots], residual[dots], ".", color=GREY, alpha=0.35, markersize=3, rasterized=True)
         periods = np.array_split(np.arange(len(rows)), np.clip(len(rows) // 30, 1, 8))
         means = [(clock[i].mean(), residual[i].mean(), residual.std() / len(i) ** 0.5) for i in periods]
@@ -168,63 +155,4 @@ def schoenfeld_residuals(test: SchoenfeldTest, *, max_panels: int = 6) -> Figure
         axes.set_title(f"{wrap(name, by_width(22, 32))}\np = {p:.2g}", fontsize=9)
     figure.supxlabel(f"Time of event ({cohort.time_unit}), spaced by the Kaplan-Meier curve", size=9.5)
     figure.supylabel("Log hazard ratio", size=9.5)
-    return figure
-
-
-def _groups(values: pd.Series) -> pd.Series:
-    """Keep the commonest levels of a category, and cut a measurement into thirds."""
-    if pd.api.types.is_numeric_dtype(values) and values.nunique() > 4:
-        third = np.searchsorted(values.quantile([1 / 3, 2 / 3]), values)
-        labels = pd.Categorical.from_codes(third, ["lowest third", "middle third", "highest third"])
-        return pd.Series(labels).where(values.notna())
-    return values.where(values.isin(values.value_counts().index[:6]))
-
-
-@styled
-def kaplan_meier(cohort: Cohort, by: str | dict[str, ArrayLike]) -> Figure:
-    """Draw survival curves with 95% bands beside their log-log plot.
-
-    `by` is one of the cohort's variables, or titles with a value for each patient: a row for each.
-    With a competing event the curves are Aalen-Johansen's, beside the cause-specific cumulative hazard.
-    """
-    if cohort.yes_no:
-        raise InputError("A yes/no outcome has no follow-up, so there are no curves to draw.")
-    groupings = {name: cohort.data[name] for name in cohort.resolve(by)} if isinstance(by, str) else by
-    figure, panels = new_panels(2 * len(groupings), by_width(2.0, 2.8), across=by_width(2, 1))
-    for left, right, (title, values) in zip(panels[::2], panels[1::2], groupings.items(), strict=True):
-        groups = _groups(pd.Series(values).reset_index(drop=True))
-        for number, (level, members) in enumerate(groups.groupby(groups, observed=True)):
-            rows = members.index.to_numpy()
-            curve = curves.kaplan_meier(cohort.time[rows], cohort.event[rows])
-            curve = curve.iloc[_thinned(len(curve))]
-            line: dict[str, Any] = {
-                "color": PALETTE[number],
-                "linestyle": LINE_STYLES[number % 4],
-                "where": "post",
-            }
-            level = f"{level:g}" if isinstance(level, float) else level
-            label = f"{wrap(level, 18)} ({cohort.event[rows].sum():,}/{len(rows):,})"
-            shares = cohort.observed.take(rows).incidence().loc[curve.index, ["incidence", "lower", "upper"]]
-            start = 100 * (cohort.competing is None)  # Survival falls from 100, and incidence rises from 0.
-            middle, low, high = abs(start - 100 * shares.to_numpy().T)
-            left.step([0, *curve.index], [start, *middle], label=label, **line)
-            left.fill_between(
-                curve.index, low, high, step="post", color=PALETTE[number], alpha=0.12, linewidth=0
-            )
-            inside = curve["survival"][curve["survival"].between(0, 1, "neither") & (curve.index > 0)]
-            right.step(inside.index, np.log(-np.log(inside)), **line)
-        left.set(title=wrap(title, 30), ylabel="Event-free (%)", ylim=(0, 102), xlim=(0, cohort.time.max()))
-        right.set_ylabel("log(−log survival)")
-        if cohort.competing is not None:
-            left.set(ylabel="Had the event (%)", ylim=(0, min(1.05 * left.dataLim.y1 + 1, 102)))
-            right.set_ylabel("log(cumulative hazard)")
-        place: dict[str, Any] = by_width(
-            {"loc": "center left", "bbox_to_anchor": (1, 0.5)},
-            {"loc": "upper center", "bbox_to_anchor": (0.5, -0.35)},
-        )
-        right.legend(*left.get_legend_handles_labels(), title="Events/patients", **place)
-        right.set_xlim(np.quantile(cohort.time[cohort.time > 0], 0.01) / 1.5, cohort.time.max())
-        _log_x(right)
-        left.set_xlabel(f"Time ({cohort.time_unit})")
-        right.set_xlabel(f"Time ({cohort.time_unit}, log scale)")
     return figure

@@ -4,71 +4,77 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import MaxNLocator
+from numpy.typing import ArrayLike
 
 from ..cohort import Cohort
+from ..errors import InputError
+from ..outcome import Outcome
 from ..shuffle.markers import marker_groups
-from .cox import LINE_STYLES
+from ..survival.curves import cumulative_incidence
+from .cox import log_ticks, thinned
 from .style import BLUE, GREY, INK, LINE_HEIGHT, PALETTE, SKY, by_width, new_figure, new_panels, styled, wrap
 
 _SHARES = ["incidence", "lower", "upper"]
+_LINE_STYLES = ("-", "--", "-.", ":")
+Groups = dict[object, Outcome]
+
+
+def _groups(cohort: Cohort, values: ArrayLike) -> Groups:
+    """Give the outcomes of each third or level."""
+    groups = marker_groups(pd.Series(values)).cat.remove_unused_categories()
+    return {level: cohort.observed.take((groups == level).to_numpy()) for level in groups.cat.categories}
 
 
 def _named(level: object) -> str:
     return wrap(f"{level:g}" if isinstance(level, float) else level, 16)
 
 
-def _shares(cohort: Cohort, groups: dict[str, pd.Series]) -> Figure:
-    lines = max(_lines([*map(_named, each.cat.categories)]) + each.nunique() for each in groups.values())
-    figure, panels = new_panels(len(groups), 0.9 + 1.3 * LINE_HEIGHT * lines, across=by_width(2, 1))
-    for axes, (name, each) in zip(panels, groups.items(), strict=True):
-        names = []
-        for place, level in enumerate(each.cat.categories):
-            members = cohort.observed.take((each == level).to_numpy())
+def _lines(level: object) -> int:
+    return _named(level).count("\n") + 1
+
+
+def _shares(groupings: dict[str, Groups]) -> Figure:
+    lines = max(sum(map(_lines, groups)) + len(groups) for groups in groupings.values())
+    figure, panels = new_panels(len(groupings), 0.9 + 1.3 * LINE_HEIGHT * lines, across=by_width(2, 1))
+    for axes, (title, groups) in zip(panels, groupings.items(), strict=True):
+        for level, members in groups.items():
             share, lower, upper = 100 * members.incidence()[_SHARES].iloc[0]
-            axes.barh(place, share, 0.6, color=SKY)
-            axes.hlines(place, lower, upper, color=INK)
-            names.append(f"{_named(level)}\n({members.event.sum():,} of {len(members):,})")
-        axes.set_yticks(range(len(names)), names)
-        axes.set(title=wrap(name, 24), xlabel="Had the event (%)", ylim=(len(names) - 0.5, -0.5))
+            label = f"{_named(level)}\n({members.event.sum():,} of {len(members):,})"
+            axes.barh(label, share, 0.6, color=SKY)
+            axes.hlines(label, lower, upper, color=INK)
+        axes.set(title=wrap(title, 24), xlabel="Had the event (%)", ylim=(len(groups) - 0.5, -0.5))
     top = max(axes.get_xlim()[1] for axes in panels)
     for axes in panels:
         axes.set_xlim(0, top)
     return figure
 
 
-def _curves(above: Axes, below: Axes, cohort: Cohort, groups: pd.Series) -> None:
-    end, rising = cohort.time.max(), cohort.competing is not None
-    ticks = [tick for tick in MaxNLocator(5).tick_values(0, end) if 0 <= tick <= end]
-    names: list[str] = []
-    places = []
-    for number, level in enumerate(groups.cat.categories):
-        members, colour = cohort.observed.take((groups == level).to_numpy()), PALETTE[number]
-        curve, time, name = members.incidence(), members.time, _named(level)
-        curve = 100 * curve.loc[(curve["events"] > 0) | (curve.index == time.max()), _SHARES]
-        # With a competing event, those who are left are not all event-free, so the curves rise.
+def _curves(axes: Axes, cohort: Cohort, groups: Groups) -> None:
+    # With a competing event, those who are left are not all event-free, so the curves rise.
+    rising = cohort.competing is not None
+    for number, (level, members) in enumerate(groups.items()):
+        curve, colour = members.incidence(), PALETTE[number]
+        curve = 100 * curve.loc[(curve["events"] > 0) | (curve.index == members.time.max()), _SHARES]
+        curve = curve.iloc[thinned(len(curve))]
         curve, start = (curve, 0) if rising else (100 - curve, 100)
         steps = [0, *curve.index], [start, *curve["incidence"]]
-        above.step(*steps, where="post", color=colour, linestyle=LINE_STYLES[number % 4], label=name)
-        above.fill_between(curve.index, curve["lower"], curve["upper"], step="post", fc=colour, alpha=0.12)
-        place = _lines(names) + _lines([name]) / 2
-        for tick in ticks:
-            below.text(tick, place, f"{(time >= tick).sum()}", ha="center", va="center", size=8.5)
-        names.append(name)
-        places.append(place)
-    limits = (-0.08 * end, 1.04 * end)
-    above.set(xlim=limits, xticks=ticks, ylim=(0, None if rising else 102))
-    above.set_ylabel("Had the event (%)" if rising else "Event-free (%)")
-    above.set_xlabel(f"Time ({cohort.time_unit})")
-    above.legend(fontsize=8.5, loc="upper left" if rising else "lower left").set_in_layout(False)
-    below.set(xlim=limits, xticks=[], ylim=(_lines(names), 0), frame_on=False)
-    below.set_yticks(places, names)
-    below.tick_params(length=0)
-    below.set_title("Patients at risk", size=8.5, weight="normal", pad=2)
+        axes.step(*steps, where="post", color=colour, ls=_LINE_STYLES[number % 4], label=_named(level))
+        axes.fill_between(curve.index, curve["lower"], curve["upper"], step="post", fc=colour, alpha=0.12)
+    axes.set(xlabel=f"Time ({cohort.time_unit})", ylim=(0, None if rising else 102))
+    axes.set_ylabel("Had the event (%)" if rising else "Event-free (%)")
 
 
-def _lines(names: list[str]) -> int:
-    return sum(name.count("\n") + 1 for name in names)
+def _at_risk(axes: Axes, groups: Groups, times: list[float]) -> None:
+    heights = np.array([_lines(level) for level in groups])
+    places = heights.cumsum() - heights / 2
+    for place, members in zip(places, groups.values(), strict=True):
+        for time in times:
+            axes.text(time, place, f"{(members.time >= time).sum()}", ha="center", va="center", size=8.5)
+    axes.set(xticks=[], ylim=(heights.sum(), 0), frame_on=False)
+    axes.set_yticks(places, map(_named, groups))
+    axes.tick_params(length=0)
+    axes.set_title("Patients at risk", size=8.5, weight="normal", pad=2)
 
 
 @styled
@@ -77,22 +83,56 @@ def marker_curves(cohort: Cohort, markers: list[str]) -> Figure:
 
     With a competing event they are Aalen-Johansen curves. A yes/no outcome gets each group's share instead.
     """
-    groups = {name: marker_groups(cohort.data[name]).cat.remove_unused_categories() for name in markers}
+    groupings = {name: _groups(cohort, cohort.data[name]) for name in markers}
     if cohort.yes_no:
-        return _shares(cohort, groups)
-    lines = max(_lines([*map(_named, each.cat.categories)]) for each in groups.values())
+        return _shares(groupings)
+    lines = max(sum(map(_lines, groups)) for groups in groupings.values())
     across = min(len(markers), by_width(2, 1))
     down, heights = -(-len(markers) // across), [1.8, 1.2 * LINE_HEIGHT * lines]
     figure = new_figure(down * (sum(heights) + 1))
     grid = figure.add_gridspec(2 * down, across, height_ratios=heights * down)
-    for number, name in enumerate(markers):
+    end, corner = cohort.time.max(), "lower left" if cohort.competing is None else "upper left"
+    times = [time for time in MaxNLocator(5).tick_values(0, end) if 0 <= time <= end]
+    for number, (name, groups) in enumerate(groupings.items()):
         row, column = divmod(number, across)
         above, below = (figure.add_subplot(grid[2 * row + part, column]) for part in (0, 1))
-        _curves(above, below, cohort, groups[name])
-        above.set_title(wrap(name, 28))
+        _curves(above, cohort, groups)
+        _at_risk(below, groups, times)
+        above.set(title=wrap(name, 28), xticks=times, xlim=below.set_xlim(-0.08 * end, 1.04 * end))
+        above.legend(fontsize=8.5, loc=corner).set_in_layout(False)
     top = max(above.get_ylim()[1] for above in figure.axes[::2])
     for above in figure.axes[::2]:
         above.set_ylim(0, top)
+    return figure
+
+
+@styled
+def kaplan_meier(cohort: Cohort, by: str | dict[str, ArrayLike]) -> Figure:
+    """Draw survival curves with 95% bands beside their log-log plot.
+
+    `by` is one of the cohort's variables, or titles with a value for each patient: a row for each.
+    With a competing event the curves are Aalen-Johansen's, beside the cause-specific cumulative hazard.
+    """
+    if cohort.yes_no:
+        raise InputError("A yes/no outcome has no follow-up, so there are no curves to draw.")
+    groupings = {name: cohort.data[name] for name in cohort.resolve(by)} if isinstance(by, str) else by
+    figure, panels = new_panels(2 * len(groupings), by_width(2.0, 2.8), across=by_width(2, 1))
+    start, end = np.quantile(cohort.time[cohort.time > 0], 0.01) / 1.5, cohort.time.max()
+    place, anchor = by_width(("center left", (1, 0.5)), ("upper center", (0.5, -0.35)))
+    for left, right, (title, values) in zip(panels[::2], panels[1::2], groupings.items(), strict=True):
+        groups = _groups(cohort, values)
+        _curves(left, cohort, groups)
+        left.set(title=wrap(title, 30), xlim=(0, end))
+        for line, (level, members) in zip(left.lines, groups.items(), strict=True):
+            share = cumulative_incidence(members.time, members.event)["incidence"]
+            share = share[share.between(0, 1, "neither") & (share.index > 0)]
+            height = np.log(-np.log(1 - share.iloc[thinned(len(share))]))
+            label = f"{_named(level)} ({members.event.sum():,}/{len(members):,})"
+            right.step(height.index, height, where="post", c=line.get_color(), ls=line.get_ls(), label=label)
+        right.legend(title="Events/patients", loc=place, bbox_to_anchor=anchor)
+        right.set(xscale="log", xlim=(start, end), xlabel=f"Time ({cohort.time_unit}, log scale)")
+        right.set_ylabel("log(−log survival)" if cohort.competing is None else "log(cumulative hazard)")
+        log_ticks(right.xaxis)
     return figure
 
 
@@ -108,9 +148,7 @@ def marker_shapes(shapes: dict[str, pd.DataFrame]) -> Figure:
         axes.axhline(1, color=GREY, linewidth=0.8, zorder=0)
         low, high = np.clip([min(curve["lower"].min(), 0.8), max(curve["upper"].max(), 1.25)], 0.01, 100)
         axes.set(yscale="log", ylim=(low / 1.05, high * 1.05), title=wrap(name, 28))
-        axes.yaxis.set_major_locator(MaxNLocator(5) if high / low < 5 else LogLocator(subs=(1, 3)))
-        axes.yaxis.set_major_formatter("{x:g}")
-        axes.yaxis.set_minor_formatter(NullFormatter())
+        log_ticks(axes.yaxis)
         ticks = curve["value"][[5, 25, 50, 75, 95]]
         written = ticks.map(lambda value: f"{value:.0f}" if 100 <= abs(value) < 1e6 else f"{value:.3g}")
         written = written.iloc[:: 1 if written.str.len().max() <= 6 else 2]

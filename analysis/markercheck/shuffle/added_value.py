@@ -1,16 +1,17 @@
 """Verleyen's comparison of models: three blocks of variables, each with and without selection."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
+from itertools import product
 from typing import Any
 
 from ..cohort import Cohort
 from ..errors import InputError
-from ..survival.cox import CoxFit, fit_cox
+from ..survival.cox import fit_cox
 from ..survival.cross_validation import CrossValidation, cross_validate
 from ..survival.gain import EffectSize, Gain, effect_size, paired_gain
-from ..survival.lasso import LassoFit, lasso_select
+from ..survival.lasso import lasso_select
 from ..survival.schoenfeld import SchoenfeldTest, schoenfeld_test
 from .defaults import Budget, check_markers, choose_horizon, is_bearable, resampling_budget
 from .engine import ShuffleTest
@@ -18,7 +19,6 @@ from .primary import primary_test
 from .test import shuffle_test
 
 BLOCKS = ("molecular", "clinical", "combined")
-SELECTIONS = ("none", "lasso")
 
 
 def check_comparable(cohort: Cohort) -> None:
@@ -32,7 +32,7 @@ def check_comparable(cohort: Cohort) -> None:
 
 
 class ComparedModel:
-    """One model of a `ModelComparison`: what it is, and a place for each of its results.
+    """One model of `AddedValue`. Each of its results is computed when first asked for, unless you assign it.
 
     Attributes
     ----------
@@ -44,48 +44,25 @@ class ComparedModel:
         What its tests shuffle: the markers of a combined model, and otherwise everything.
     selecting : dict
         ``selection="lasso"`` and the ``unpenalised`` variables, as keywords; empty if it selects nothing.
-    refusal : str
-        Why it could not be fitted, if so.
-    chosen, fit, test, validation, cv_test
-        Its selection, Cox fit, test of the c-index, cross-validation and test of the corrected c-index.
-    paper_test, paper_validation
-        The same as the paper describes them, with any selection made only once.
+    chosen, fit
+        Its `lasso_select`, if it selects, and its `fit_cox`.
     """
 
-    chosen: LassoFit | None = None
-    refusal = ""
-    fit: CoxFit
-    test: ShuffleTest
-    paper_test: ShuffleTest
-    cv_test: ShuffleTest
-    validation: CrossValidation
-    paper_validation: CrossValidation
-
-    def __init__(self, cohort: Cohort, block: str, selection: str, unpenalised: Sequence[str]) -> None:
-        self.block, self.selection = block, selection
-        self.cohort = cohort if block == "combined" else cohort.select(block)
+    def __init__(self, study: "AddedValue", block: str, selection: str) -> None:
+        self.study, self.block, self.selection = study, block, selection
+        self.cohort = study.cohort if block == "combined" else study.cohort.select(block)
         self.shuffled = "molecular" if block == "combined" else "all"
-        self.has_every_variable = self.cohort.data.shape == cohort.data.shape
-        self.unpenalised = [name for name in unpenalised if name in self.cohort.data]
+        self.has_every_variable = self.cohort.data.shape == study.cohort.data.shape
+        unpenalised = [name for name in study.unpenalised if name in self.cohort.data]
         self.selecting: dict[str, Any] = {}
-        if selection == "lasso" and len(self.unpenalised) < self.cohort.data.shape[1]:
-            self.selecting = {"selection": "lasso", "unpenalised": self.unpenalised}
-
-    def kept(self) -> Cohort:
-        """Give the cohort with the columns to fit, refusing as many as there are events."""
+        self.chosen = None
+        if selection == "lasso" and len(unpenalised) < self.cohort.data.shape[1]:
+            self.selecting = {"selection": "lasso", "unpenalised": unpenalised}
+            self.chosen = lasso_select(self.cohort, unpenalised=unpenalised, ties=study.ties, rng=study.rng)
         kept = self.chosen.cohort if self.chosen else self.cohort
         if (n_columns := len(kept.design.columns)) >= max(kept.n_events, 2):
             raise InputError(f"Its {n_columns:,} columns cannot be estimated from {kept.n_events:,} events.")
-        return kept
-
-    def select_and_fit(self, ties: str, rng: int) -> None:
-        """Fill in `chosen` and `fit`, or else `refusal`, as with more columns than events."""
-        try:
-            if self.selecting:
-                self.chosen = lasso_select(self.cohort, unpenalised=self.unpenalised, ties=ties, rng=rng)
-            self.fit = fit_cox(self.kept(), ties)
-        except InputError as error:
-            self.refusal = str(error)
+        self.fit = fit_cox(kept, study.ties)
 
     def n_shuffles(self, budget: Budget) -> int:
         """Give its share of a `resampling_budget`, for the test of its c-index."""
@@ -93,115 +70,49 @@ class ComparedModel:
             return budget.plain
         return budget.lasso if self.has_every_variable else budget.one_block
 
+    def _shuffle(self, **changes: object) -> ShuffleTest:
+        study = self.study
+        recipe = {"scheme": study.scheme, "stop_after": study.stop_after, **study.draws, **self.selecting}
+        return shuffle_test(self.cohort, self.shuffled, **recipe | changes)
+
+    @cached_property
+    def test(self) -> ShuffleTest:
+        """The shuffle test on the c-index, with any selection repeated."""
+        return self._shuffle(n_shuffles=self.n_shuffles(self.study.budget))
+
+    @cached_property
+    def paper_test(self) -> ShuffleTest:
+        """The test as the paper describes it: each column shuffled by itself, any selection done once."""
+        once = "lasso-once" if self.chosen else None
+        return self._shuffle(scheme="columns", selection=once, n_shuffles=self.study.budget.plain)
+
+    @cached_property
+    def cv_test(self) -> ShuffleTest:
+        """The shuffle test on the corrected c-index."""
+        return self._shuffle(statistic="cv-concordance", n_shuffles=self.study.budget.cv)
+
+    @cached_property
+    def validation(self) -> CrossValidation:
+        """Cross-validation, with any selection redone in each fold."""
+        study = self.study
+        return cross_validate(self.cohort, **self.selecting, repeats=study.budget.repeats, **study.draws)
+
+    @cached_property
+    def paper_validation(self) -> CrossValidation:
+        """Cross-validation of the columns that were selected on all patients, which flatters them."""
+        return cross_validate(self.fit.cohort, repeats=self.study.budget.repeats, **self.study.draws)
+
     @cached_property
     def schoenfeld(self) -> SchoenfeldTest | None:
         """The test of proportional hazards, if the model has a finite coefficient."""
         return schoenfeld_test(self.fit) if len(self.fit.coefficients) > len(self.fit.diverged) else None
 
 
-class ModelComparison:
-    """The six models that Verleyen et al. compare. The added-value notebook fits and tests them in turn.
-
-    Parameters
-    ----------
-    cohort : Cohort
-    unpenalised : sequence of str
-        Variables, or ``"clinical"``, that the LASSO models must keep.
-
-    Attributes
-    ----------
-    candidates : list of ComparedModel
-        Only the two molecular ones if there are no clinical variables.
-    """
-
-    def __init__(self, cohort: Cohort, unpenalised: Sequence[str] = ()) -> None:
-        check_comparable(cohort)
-        self.cohort = cohort.snapshot()
-        names = [unpenalised] if isinstance(unpenalised, str) else unpenalised
-        self.unpenalised: Sequence[str] = cohort.resolve(
-            [each for name in names for each in cohort.resolve(name)]
-        )
-        self.candidates = [
-            self._new_model(block, selection)
-            for selection in SELECTIONS
-            for block in (BLOCKS if cohort.clinical else BLOCKS[:1])
-        ]
-
-    def _new_model(self, block: str, selection: str) -> ComparedModel:
-        return ComparedModel(self.cohort, block, selection, self.unpenalised)
-
-    def fit(self, *, ties: str = "breslow", rng: int = 0) -> list[ComparedModel]:
-        """Select and fit every model, and return those that could be fitted."""
-        for model in self.candidates:
-            model.select_and_fit(ties, rng)
-        return self.all_models
-
-    @property
-    def all_models(self) -> list[ComparedModel]:
-        """The models that could be fitted."""
-        if fitted := [model for model in self.candidates if not model.refusal]:
-            return fitted
-        raise InputError(f"No model of the markers can be fitted. {self.candidates[-1].refusal}")
-
-    @property
-    def models(self) -> dict[str, dict[str, ComparedModel]]:
-        """The same, by selection and then by block."""
-        return {
-            selection: {model.block: model for model in self.all_models if model.selection == selection}
-            for selection in SELECTIONS
-        }
-
-    def widest(self, selection: str) -> ComparedModel | None:
-        """Return the model that holds both blocks, or the markers if there are no clinical variables."""
-        return next((model for model in self.models[selection].values() if model.has_every_variable), None)
-
-    @property
-    def main_model(self) -> ComparedModel:
-        """The model with every variable if the events can bear that, or else the one that LASSO chose."""
-        whole, selected = self.widest("none"), self.widest("lasso")
-        options = [whole if is_bearable(self.cohort) else None, selected, whole, *self.all_models]
-        fitted = [model for model in options if model]
-        return next((model for model in fitted if model.schoenfeld), fitted[0])
-
-    def gain_of(self, model: ComparedModel) -> Gain:
-        """Compare a model with the full clinical one, fold by fold."""
-        if clinical := self.models["none"].get("clinical"):
-            return paired_gain(clinical.validation, model.validation)
-        record, folds = self.cohort.select("clinical"), model.validation.assignments
-        return paired_gain(
-            cross_validate(record, folds=folds, ties=model.fit.ties, n_jobs=1), model.validation
-        )
-
-
-class _ModelOnDemand(ComparedModel):
-    """A model of `AddedValue`. Its tests run when first asked for, and are kept."""
-
-    def __init__(self, study: "AddedValue", block: str, selection: str) -> None:
-        super().__init__(study.cohort, block, selection, study.unpenalised)
-        self.select_and_fit(study.ties, study.rng)
-        budget, once = study.budget, "lasso-once" if self.chosen else None
-        options = {"scheme": study.scheme, **self.selecting, **study.draws, "stop_after": study.stop_after}
-        shuffle = partial(shuffle_test, self.cohort, self.shuffled, **options)
-        validate = partial(cross_validate, repeats=budget.repeats, **study.draws)
-        self._pending: dict[str, Callable[[], object]] = {
-            "test": partial(shuffle, n_shuffles=self.n_shuffles(budget)),
-            "paper_test": partial(shuffle, scheme="columns", selection=once, n_shuffles=budget.plain),
-            "cv_test": partial(shuffle, statistic="cv-concordance", n_shuffles=budget.cv),
-            "validation": partial(validate, self.cohort, **self.selecting),
-            "paper_validation": partial(validate, self.chosen.cohort if self.chosen else self.cohort),
-        }
-
-    def __getattr__(self, name: str) -> object:
-        if name in vars(self).get("_pending", ()):
-            setattr(self, name, self._pending[name]())
-        return object.__getattribute__(self, name)
-
-
 @dataclass(eq=False, repr=False)
-class AddedValue(ModelComparison):
-    """The added-value notebook's analysis in one object, each part computed when first asked for.
+class AddedValue:
+    """The six `models` that Verleyen et al. compare, by selection and block, with the test and the gain.
 
-    It is a `ModelComparison` whose models fit and test themselves.
+    The models are fitted at once, and `skipped` says why any could not be. The rest waits to be asked for.
 
     Parameters
     ----------
@@ -232,21 +143,51 @@ class AddedValue(ModelComparison):
 
     def __post_init__(self) -> None:
         check_markers(self.cohort)
-        self.horizon = choose_horizon(self.cohort, self.horizon)
+        check_comparable(self.cohort)
+        self.cohort = cohort = self.cohort.snapshot()
+        self.horizon = choose_horizon(cohort, self.horizon)
+        names = [self.unpenalised] if isinstance(self.unpenalised, str) else self.unpenalised
+        self.unpenalised = cohort.resolve([each for name in names for each in cohort.resolve(name)])
         self._asked_repeats = self.repeats  # Left unset, the gain needs fewer than the comparison.
         self.budget = budget = resampling_budget(
-            self.cohort, self.n_shuffles, self.n_shuffles_lasso, self.n_shuffles_cv, self.repeats
+            cohort, self.n_shuffles, self.n_shuffles_lasso, self.n_shuffles_cv, self.repeats
         )
         self.n_shuffles_lasso, self.n_shuffles_cv, self.repeats = budget.lasso, budget.cv, budget.repeats
-        self.draws: dict[str, Any] = {
-            name: getattr(self, name) for name in ("ties", "rng", "n_jobs", "scheduler")
-        }
-        # Every comparison stands on the clinical model, so its faults must not pass for a skipped model.
-        fit_cox(self.cohort.select("clinical"), self.ties)
-        super().__init__(self.cohort, self.unpenalised)
+        self.draws = {name: getattr(self, name) for name in ("ties", "rng", "n_jobs", "scheduler")}
 
-    def _new_model(self, block: str, selection: str) -> ComparedModel:
-        return _ModelOnDemand(self, block, selection)
+        # Every comparison stands on the clinical model, so its faults must not pass for a skipped model.
+        fit_cox(cohort.select("clinical"), self.ties)
+        self.models: dict[str, dict[str, ComparedModel]] = {"none": {}, "lasso": {}}
+        self.skipped: dict[tuple[str, str], str] = {}
+        for selection, block in product(self.models, BLOCKS if cohort.clinical else BLOCKS[:1]):
+            try:
+                self.models[selection][block] = ComparedModel(self, block, selection)
+            except InputError as error:
+                self.skipped[selection, block] = str(error)
+        if not self.all_models:
+            raise InputError(f"No model of the markers can be fitted. {self.skipped['lasso', 'molecular']}")
+
+    @property
+    def all_models(self) -> list[ComparedModel]:
+        """The models that could be fitted."""
+        return [model for models in self.models.values() for model in models.values()]
+
+    def widest(self, selection: str) -> ComparedModel | None:
+        """Return the model that holds both blocks, or the markers if there are no clinical variables."""
+        return self.models[selection].get("combined" if self.cohort.clinical else "molecular")
+
+    @property
+    def main_model(self) -> ComparedModel:
+        """The model with every variable if the events can bear that, or else the one that LASSO chose."""
+        whole, selected = self.widest("none"), self.widest("lasso")
+        options = [whole if is_bearable(self.cohort) else None, selected, whole, *self.all_models]
+        fitted = [model for model in options if model]
+        return next((model for model in fitted if model.schoenfeld), fitted[0])
+
+    def gain_of(self, model: ComparedModel) -> Gain:
+        """Compare a model with the full clinical one, fold by fold."""
+        record, folds = self.cohort.select("clinical"), model.validation.assignments
+        return paired_gain(cross_validate(record, folds=folds, **self.draws), model.validation)
 
     @cached_property
     def primary(self) -> ShuffleTest:

@@ -8,6 +8,7 @@ from scipy import linalg
 
 from ..cohort import Cohort
 from ..errors import InputError, check_count
+from ..multiplicity import holm
 from ..survival.cox import CoxFit, compare_nested, fit_cox
 from ..survival.sound_terms import every_level, sound_terms
 from ..terms import Term
@@ -57,7 +58,7 @@ def marker_effects(
     p = pd.Series({name: compare_nested(fit, record).pvalue if fit else np.nan for name, fit in fits.items()})
     p = p.sort_values(kind="stable")
     p = p.mask([_separates(fits[name], name) for name in p.index])
-    holm = (p * (len(cohort.molecular) - p.notna().cumsum() + 1)).cummax().clip(upper=1)
+    corrected = holm(p.reindex(cohort.molecular).fillna(1))[p.index].where(p.notna())
     rows = []
     for name in p.index[:n_leading]:
         column = cohort.data[name]
@@ -70,7 +71,7 @@ def marker_effects(
         ]
         about = pd.DataFrame({"marker": name, "value": pd.Series(values, dtype=object), "against": against})
         about["quartiles"] = graded and [against, *values] == column.quantile([0.25, 0.75]).tolist()
-        rows.append(pd.concat([about, *parts], axis=1).assign(p=p[name], p_holm=holm[name]))
+        rows.append(pd.concat([about, *parts], axis=1).assign(p=p[name], p_holm=corrected[name]))
     return pd.concat(rows).set_index("marker")
 
 
@@ -151,7 +152,7 @@ def marker_shapes(cohort: Cohort, markers: list[str], *, ties: str = "breslow") 
 
 def marker_groups(values: pd.Series) -> pd.Series:
     """Cut a measurement into thirds, as nearly as ties allow, or keep a category's commonest levels."""
-    if values.dtype == "category" or values.nunique() <= 4:
+    if not pd.api.types.is_numeric_dtype(values) or values.nunique() <= 4:
         return values.where(values.isin(values.value_counts().index[:MOST_GROUPS])).astype("category")
     below_top = values[values < values.max()].max()
     cuts = np.unique(np.minimum(values.quantile([1 / 3, 2 / 3], interpolation="lower"), below_top))

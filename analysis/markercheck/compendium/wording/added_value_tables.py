@@ -8,7 +8,7 @@ import pandas as pd
 from ...cohort import Cohort
 from ...io.describe import measures, words_for
 from ...resources import ROOT
-from ...shuffle.added_value import ComparedModel, ModelComparison
+from ...shuffle.added_value import AddedValue, ComparedModel
 from ...shuffle.engine import ShuffleTest
 from ...survival.concordance import concordance
 from ...survival.gain import EffectSize, Gain, is_optimistic
@@ -96,7 +96,7 @@ def held_out(effect: EffectSize, cohort: Cohort) -> pd.DataFrame:
     return pd.DataFrame(scores, pd.Index(["Without the markers", "With the markers"], name="Model"))
 
 
-def discrimination(comparison: ModelComparison, horizon: float) -> pd.DataFrame:
+def discrimination(comparison: AddedValue, horizon: float) -> pd.DataFrame:
     """Each model's apparent c-index, overall and at the horizon."""
     cohort, rows = comparison.cohort, {}
     for model in comparison.all_models:
@@ -111,7 +111,7 @@ def discrimination(comparison: ModelComparison, horizon: float) -> pd.DataFrame:
     return _table(rows)
 
 
-def shuffle_tests(comparison: ModelComparison) -> pd.DataFrame:
+def shuffle_tests(comparison: AddedValue) -> pd.DataFrame:
     """Each model's shuffle test, beside the paper's recipe."""
     rows = {}
     for model in comparison.all_models:
@@ -128,7 +128,7 @@ def shuffle_tests(comparison: ModelComparison) -> pd.DataFrame:
     return _table(rows)
 
 
-def cross_validation(comparison: ModelComparison) -> pd.DataFrame:
+def cross_validation(comparison: AddedValue) -> pd.DataFrame:
     """Table S2, with rows for the selection that is made once, outside the folds."""
     runs = [(label(model), model, model.validation) for model in comparison.all_models]
     for model in comparison.models["lasso"].values():
@@ -149,7 +149,7 @@ def cross_validation(comparison: ModelComparison) -> pd.DataFrame:
     return _table(rows)
 
 
-def coefficients(comparison: ModelComparison) -> pd.DataFrame:
+def coefficients(comparison: AddedValue) -> pd.DataFrame:
     """Table S4: every model's coefficients and Schoenfeld statistics, the main model first."""
     headings = {
         "coefficient": "Coefficient",
@@ -169,7 +169,7 @@ def coefficients(comparison: ModelComparison) -> pd.DataFrame:
     return pd.concat(tables, names=["Model", "Column"]) if tables else pd.DataFrame()
 
 
-def beside_published(comparison: ModelComparison, outcome: str) -> pd.DataFrame:
+def beside_published(comparison: AddedValue, outcome: str) -> pd.DataFrame:
     """The paper's p-values for one outcome, beside its recipe and the valid test on this cohort."""
     published = pd.read_csv(ROOT / "data" / "published" / "verleyen.csv", dtype={"p": str})
     rows = {}
@@ -183,7 +183,7 @@ def beside_published(comparison: ModelComparison, outcome: str) -> pd.DataFrame:
     return _table(rows)
 
 
-def numbers(comparison: ModelComparison, *, with_cv_tests: bool) -> dict[str, float]:
+def numbers(comparison: AddedValue, *, with_cv_tests: bool) -> dict[str, float]:
     """Name the comparison's results, for results.json."""
     values = {}
     for model in comparison.all_models:

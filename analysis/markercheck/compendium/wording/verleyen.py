@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...shuffle.added_value import ComparedModel, ModelComparison
+from ...shuffle.added_value import AddedValue, ComparedModel
 from ...shuffle.defaults import Budget
 from ...survival.gain import Gain
 from ..text import interval, label_of, number, p_value, plain
@@ -25,14 +25,13 @@ def methods(budget: Budget, settings: Mapping[str, Any]) -> str:
     )
 
 
-def not_fitted(comparison: ModelComparison) -> str:
+def not_fitted(comparison: AddedValue) -> str:
     """Say which models could not be fitted, and why."""
     reasons = [
-        f"The {model.block} model with {SELECTIONS[model.selection]} was not fitted. {plain(model.refusal)}"
-        for model in comparison.candidates
-        if model.refusal
+        f"The {block} model with {SELECTIONS[selection]} was not fitted. {plain(reason)}"
+        for (selection, block), reason in comparison.skipped.items()
     ]
-    return " ".join(reasons) or f"All {len(comparison.candidates)} models could be fitted."
+    return " ".join(reasons) or f"All {len(comparison.all_models)} models could be fitted."
 
 
 def model_summary(model: ComparedModel, held_out: Gain) -> str:
@@ -46,7 +45,7 @@ def model_summary(model: ComparedModel, held_out: Gain) -> str:
     """
 
 
-def beside_their_finding(comparison: ModelComparison, *, stand_in: bool) -> str:
+def beside_their_finding(comparison: AddedValue, *, stand_in: bool) -> str:
     """Say whether the paper's finding is seen in this cohort."""
     if not (model := comparison.models["lasso"].get("combined")):
         return "The paper's finding is about the combined LASSO model, which was not fitted here."
