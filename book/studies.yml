@@ -3,7 +3,6 @@
 two-colour:
   notebook: two-colour
   data: [swirl]
-  compiled_code: false
   title: From scans to expression values
   introduction: |
     {cite:t}`gevaert2008` measured each tumour twice on two-colour arrays, with the dyes swapped. Their scans
@@ -231,14 +230,12 @@ external-consensus:
 validation-method:
   notebook: validation-method
   data: [simulated]
-  compiled_code: false
   title: How a classifier fools its maker
   quick: {n_pilots: 10}
 
 breast-er:
   notebook: independent-validation
   data: [breast]
-  compiled_code: false
   title: "An easy task: oestrogen-receptor status"
   introduction: |
     We begin with a question whose answer is known. Oestrogen-receptor (ER) status shapes the expression of a breast
@@ -263,7 +260,6 @@ breast-events:
   notebook: independent-validation
   chapter: classifier-cohorts
   data: [breast]
-  compiled_code: false
   title: Breast cancer, early death
   introduction: |
     The breast pilot now faces a question that matters to a patient: death, from any cause, within three years. Those
@@ -288,7 +284,6 @@ ovarian-stage:
   notebook: independent-validation
   chapter: classifier-cohorts
   data: [gse12470, gse51088, gse8842]
-  compiled_code: false
   title: Ovarian cancer, stage
   introduction: |
     The paper's one success was telling stage I from advanced disease. Two public cohorts stand in for its patients. The
@@ -318,7 +313,6 @@ ovarian-platinum:
   notebook: independent-validation
   chapter: classifier-cohorts
   data: [gse30009]
-  compiled_code: false
   title: Ovarian cancer, response to platinum
   introduction: |
     This is the question that the paper cared about most, and where its pilot failed. One public study stands in for its
@@ -341,7 +335,6 @@ ovarian-relapse:
   notebook: independent-validation
   chapter: classifier-cohorts
   data: [survset-ovarian]
-  compiled_code: false
   title: Ovarian cancer, early relapse
   introduction: |
     Relapse within a year stands in here for resistance to platinum, and four installed studies stand in for the paper's
@@ -368,7 +361,6 @@ ovarian-relapse:
 gene-sets:
   notebook: published-gene-sets
   data: [gene-sets, gse12470, gse51088, gse30009]
-  compiled_code: false
   title: Do published gene sets do better?
   quick: {n_random: 200}
 
@@ -384,7 +376,6 @@ optimism:
 cross-study:
   notebook: cross-study
   data: [consensus-ovarian, gse51088]
-  compiled_code: false
   title: Five studies, each against the others
   introduction: |
     Five ovarian studies stand in for Gevaert's patients, and relapse within a year for resistance to platinum. They
@@ -420,7 +411,6 @@ planning:
 claims:
   notebook: claims
   data: [tcga, gse12470, gse51088, gse8842, gse30009, mclernon, geloven]
-  compiled_code: false
   title: The ledger of claims
   needs: [ovarian-pfs, ovarian-os, ovarian-stage, ovarian-platinum, gene-sets, calibration, mclernon, geloven]
 

@@ -11,7 +11,7 @@ import pytest
 from nbclient import NotebookClient
 
 from markercheck import load_results
-from markercheck.compendium.execute import kernels
+from markercheck.compendium.execute import execute, workers
 from markercheck.compendium.notebooks import (
     code_cells,
     notebook_paths,
@@ -21,7 +21,6 @@ from markercheck.compendium.notebooks import (
 )
 from markercheck.compendium.pages import copy_files
 from markercheck.compendium.parameters import check
-from markercheck.compendium.results import Results
 from markercheck.compendium.schedule import run_studies
 from markercheck.compendium.studies import Study
 from markercheck.resources import ROOT
@@ -70,18 +69,18 @@ def no_data(monkeypatch, tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)
-def test_a_notebook_runs(name):
+def test_a_notebook_runs(name, tmp_path):
     notebook = read_notebook(ROOT, name)
     if name in STAND_INS:
         for cell in code_cells(notebook):
             cell.source = cell.source.replace('fetch("hgnc.table.rda");', STAND_INS[name])
     parameters = check(SMALLEST.get(name, {}), parameters_of(notebook))
-    with kernels(1) as (running, pool):
-        files = pool.apply(running.execute, (notebook, parameters), {"label": name, "env": {}})
-    results = Results.model_validate_json(files["results.json"])
+    with workers(1) as pool:
+        pool.submit(execute, notebook, parameters, tmp_path, name).result()
+    results, saved = load_results(tmp_path), (tmp_path / "notebook.ipynb").read_bytes()
     assert results.parameters.keys() == parameters_of(notebook).keys()
     assert results.verdict or results.sentences or results.tables
-    assert files["notebook.ipynb"].count(b"iVBORw0KGgo") == len(results.figures)  # how a PNG starts
+    assert saved.count(b"iVBORw0KGgo") == len(results.figures)  # how a PNG starts
 
 
 @pytest.mark.parametrize("name", NOTEBOOKS)

@@ -171,7 +171,6 @@ def verify(
       markercheck verify --update --built _build/html
     """
     from .compendium import verify as checks
-    from .compendium.expected import ABSOLUTE_TOLERANCE, RELATIVE_TOLERANCE
     from .compendium.studies import load_studies
 
     studies = load_studies(root)
@@ -180,19 +179,9 @@ def verify(
     studies = {name: studies[name] for name in only + more or studies}
     findings = checks.findings_in(built, studies) if built else checks.run_afresh(root, studies, **options)
     if update:
-        click.echo("\n".join(f"Wrote {path}" for path in checks.write_all(root, findings)))
-        return
-    comparisons = checks.compare(root, findings)
-    click.echo(f"\n{checks.tabulate(comparisons)}\n")
-    click.echo(f"Tolerances: relative {RELATIVE_TOLERANCE:g}, absolute {ABSOLUTE_TOLERANCE:g}; counts exact.")
-    if differing := [each.study for each in comparisons if each.differences]:
-        raise click.ClickException(f"These studies differ: {', '.join(differing)}.")
-    if not (matches := sum(each.matches for each in comparisons)):
-        raise click.ClickException("Nothing was checked.")
-    left_out = sum(each.status == "left out" for each in comparisons)
-    if left_out and options["require_all"]:
-        raise click.ClickException(f"{left_out} of {len(comparisons)} studies were left out.")
-    click.echo(f"All {matches:,} items checked match. Studies left out: {left_out} of {len(comparisons)}.")
+        checks.update(root, findings)
+    else:
+        checks.check(root, findings, require_all=options["require_all"])
 
 
 @main.command()

@@ -11,7 +11,6 @@ import pytest
 from bs4 import BeautifulSoup
 
 from markercheck import load_results
-from markercheck.compendium.execute import Kernels
 from markercheck.compendium.output import read_folder
 
 ODD_NAME = "<script>a$b$"
@@ -19,26 +18,23 @@ ODD_NAME = "<script>a$b$"
 
 @pytest.fixture(scope="module")
 def finished(make_toy, tmp_path_factory):
-    """One run, from another working folder, with a parameter file and a decoy python3 kernel."""
+    """One run, from another working folder, with a parameter file and a module that must not be imported."""
     toy, elsewhere = make_toy(), tmp_path_factory.mktemp("elsewhere")
     toy.notebook(
         "toy",
         edit=(
             "report.methods(",
-            "import sys, warnings; warnings.warn('careful'); print(data)\n"
-            "report.record(python=sys.prefix, transport=get_ipython().kernel.parent.transport)\n"
+            "import psutil, sys, warnings; warnings.warn('careful'); print(data)\n"
+            "report.record(python=sys.prefix, ports=len(psutil.Process().net_connections()))\n"
             "report.methods(",
         ),
     )
     (toy.root / "data" / "mine.yml").write_text("data: doses.csv\nlabels: [007, no]\ncolumn: dose\n")
-    decoy = elsewhere / "kernels" / "python3"
-    decoy.mkdir(parents=True)
-    (decoy / "kernel.json").write_text('{"argv": ["false"], "display_name": "other", "language": "python"}')
-    with pytest.MonkeyPatch.context() as patch:
-        patch.chdir(elsewhere)
-        patch.setenv("JUPYTER_PATH", str(elsewhere))
-        result = toy.command("run", "toy", "--params", toy.root / "data/mine.yml", "-p", "column", ODD_NAME)
-    assert result.exit_code == 0, result.output
+    (elsewhere / "random.py").write_text("raise SystemExit('Not the standard library.')")
+    words = ["run", "toy", "--params", toy.root / "data/mine.yml", "-p", "column", ODD_NAME]
+    command = [sys.executable, "-P", "-m", "markercheck", "--source", toy.root, *words]
+    result = subprocess.run(command, cwd=elsewhere, capture_output=True, text=True)
+    assert result.returncode == 0 and "standard library" not in result.stderr, result.stderr
     return toy, elsewhere / "results" / "toy", result
 
 
@@ -56,10 +52,10 @@ def test_run_writes_every_file_and_prints_the_verdict(finished):
     nbformat.validate(nbformat.read(out / "notebook.ipynb", 4))
 
 
-def test_the_kernel_is_this_python_and_opens_no_port(finished):
+def test_the_worker_is_this_python_and_opens_no_port(finished):
     results = load_results(finished[1])
     assert results["python"] == sys.prefix
-    assert results["transport"] == ("ipc" if os.name == "posix" else "tcp")
+    assert results["ports"] == 0
 
 
 def test_shared_files_hold_no_patients_folders_or_book_cells(finished):
@@ -113,8 +109,8 @@ def test_a_column_name_stays_text_in_the_report(finished):
         (["toy"], "markercheck did not write"),
     ],
 )
-def test_mistakes_stop_the_run_before_any_kernel(toy, tmp_path, monkeypatch, words, message):
-    monkeypatch.delattr(Kernels, "execute")
+def test_mistakes_stop_the_run_before_any_worker(toy, tmp_path, monkeypatch, words, message):
+    monkeypatch.delattr("markercheck.compendium.run.workers")
     (tmp_path / "report.html").write_text("mine")
     result = toy.command("run", *words, "--out", tmp_path)
     assert (result.exit_code, len(result.output.splitlines())) == (1, 1)
@@ -127,7 +123,7 @@ def test_mistakes_stop_the_run_before_any_kernel(toy, tmp_path, monkeypatch, wor
     [
         ("raise mc.InputError('Mend the column.')", "Error: Mend the column.", False),
         ("1 / 0", "by zero", True),
-        ("import os; os._exit(1)", "Kernel died", False),
+        ("import os; os._exit(1)", "perhaps for want of memory", False),
     ],
 )
 def test_a_failed_run_gives_its_cause_and_leaves_earlier_output(finished, toy, failure, message, traceback):
@@ -143,7 +139,7 @@ def test_a_failed_run_gives_its_cause_and_leaves_earlier_output(finished, toy, f
 
 @pytest.mark.skipif(os.name != "posix", reason="sends POSIX signals")
 @pytest.mark.parametrize("words", [["run", "toy"], ["book"]])
-def test_ctrl_c_stops_the_kernel_and_its_workers_and_leaves_earlier_output(finished, toy, tmp_path, words):
+def test_ctrl_c_stops_every_process_and_leaves_earlier_output(finished, toy, tmp_path, words):
     out, started = finished[1], tmp_path / "started"
     before = read_folder(out)
     toy.notebook(
@@ -171,7 +167,7 @@ def test_ctrl_c_stops_the_kernel_and_its_workers_and_leaves_earlier_output(finis
     assert read_folder(out) == before
 
 
-def test_a_long_temporary_folder_holds_no_socket(toy, tmp_path, monkeypatch):
+def test_a_long_temporary_folder_serves_and_is_left_empty(toy, tmp_path, monkeypatch):
     (deep := tmp_path / ("long" * 40)).mkdir()
     monkeypatch.setenv("TMPDIR", str(deep))
     monkeypatch.setattr("tempfile.tempdir", None)
@@ -216,7 +212,7 @@ def test_edited_patient_rows_stop_the_command_and_papermill_before_the_analysis(
         table.write("my note")
     before = read_folder(out)
     toy.notebook("toy", "1 / 0")
-    monkeypatch.delattr(Kernels, "execute")
+    monkeypatch.delattr("markercheck.compendium.run.workers")
     for complaint in (toy.command("run", "toy", "--out", out).output, papermill(toy, tmp_path).stderr):
         assert "'tables/patients.csv', which changed" in complaint
     assert read_folder(out) == before

@@ -1,14 +1,15 @@
-"""Scheduling and caching, with a stand-in for the kernel that notes what it was asked to run."""
+"""Scheduling and caching, with a stand-in for the workers that notes what it was asked to run."""
 
 import hashlib
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from markercheck import InputError
 from markercheck.compendium import cache, schedule
-from markercheck.compendium.execute import Kernels
 from markercheck.compendium.expected import expected_path, write_expected
+from markercheck.compendium.output import write_folder
 from markercheck.compendium.results import Results
 from markercheck.compendium.studies import load_studies
 from markercheck.datasets import files
@@ -21,13 +22,14 @@ def build(toy, monkeypatch):
     def run(during=lambda label: None, **fields):
         started = {}
 
-        def execute(self, notebook, parameters, *, label, env):
-            started[label] = int(env["MARKERCHECK_JOBS"])
+        def execute(notebook, parameters, out, label, *, jobs):
+            started[label] = jobs
             during(label)
             results = Results(notebook="toy", values={"seed": parameters.get("seed")}, **fields)
-            return {"results.json": results.model_dump_json().encode()}
+            write_folder(out, {"results.json": results.model_dump_json().encode()})
 
-        monkeypatch.setattr(Kernels, "execute", execute)
+        monkeypatch.setattr(cache, "execute", execute)
+        monkeypatch.setattr(schedule, "workers", ThreadPoolExecutor)
         schedule.run_studies(toy.root, load_studies(toy.root), quick=False, require_all=False)
         return started
 
@@ -36,7 +38,6 @@ def build(toy, monkeypatch):
 
 def test_studies_run_side_by_side_longest_first_within_the_cores(toy, build, monkeypatch):
     events, together = [], threading.Barrier(2, timeout=60)
-    monkeypatch.setattr(Kernels, "compile", lambda self: None)
     monkeypatch.setattr(schedule, "count_workers", lambda n_jobs: 2)
     toy.studies(
         {
@@ -56,16 +57,6 @@ def test_studies_run_side_by_side_longest_first_within_the_cores(toy, build, mon
 
     assert build(during) == {"long": 1, "middle": 1, "short": 1, "last": 2}
     assert events[2:] == ["short", "last"]
-
-
-def test_code_is_compiled_once_while_studies_that_need_none_go_ahead(toy, build, monkeypatch):
-    events, plain_started = [], threading.Event()
-    monkeypatch.setattr(schedule, "count_workers", lambda n_jobs: 2)
-    monkeypatch.setattr(Kernels, "compile", lambda self: plain_started.wait(60) and events.append("compiled"))
-    toy.studies({"a": STUDY, "b": STUDY, "plain": STUDY | {"compiled_code": False}})
-    build(lambda label: (events.append(label), plain_started.set()))
-    assert (events[:2], sorted(events[2:])) == (["plain", "compiled"], ["a", "b"])
-    assert not build() and len(events) == 4
 
 
 def test_a_rebuild_runs_only_what_changed_and_what_reads_it(toy, build):
@@ -124,3 +115,18 @@ def test_a_mistake_in_any_study_stops_the_build_before_the_first_runs(toy, build
     with pytest.raises(InputError, match=message):
         build(started.append)
     assert not started
+
+
+def test_a_study_inherits_nothing_from_the_one_before_it_in_its_worker(toy):
+    leaving = "from markercheck.datasets import files\nfiles.requested['fish.gal'] = None\nleft = 1"
+    record = "import os\nreport.record(worker=os.getpid(), inherited='left' in globals())"
+    toy.notebook("first", f"{record}\n{leaving}")
+    toy.notebook("second", record, edit=("import os", "import os\nassert report.parameters['seed'] == 1"))
+    toy.studies(
+        {"a": STUDY | {"notebook": "first", "parameters": {"seed": 2}}, "b": STUDY | {"notebook": "second"}}
+    )
+    first, second = schedule.run_studies(
+        toy.root, load_studies(toy.root), quick=False, require_all=False
+    ).values()
+    assert second.results.values == {"worker": first.results["worker"], "inherited": False}
+    assert (first.lacking, second.lacking) == ({"fish.gal"}, set())

@@ -2,8 +2,7 @@ import shutil
 
 import pytest
 
-from markercheck.compendium import verify
-from markercheck.compendium.expected import agree
+from markercheck.compendium.expected import Finding, Findings, agree
 from markercheck.compendium.results import Results
 
 
@@ -61,7 +60,7 @@ def test_a_change_is_caught(toy, change, message):
 )
 def test_what_was_not_checked_never_passes(toy, tmp_path, finding, quick, message):
     fields = {"results": Results(notebook="toy"), "left_out": "", "lacking": []} | finding
-    findings = verify.Findings(quick=quick, studies={"doses": verify.Finding(**fields)})
+    findings = Findings(quick=quick, studies={"doses": Finding(**fields)})
     (tmp_path / "findings.json").write_text(findings.model_dump_json())
     result = toy.command("verify", "--built", tmp_path)
     assert result.exit_code == 1 and message in result.output

@@ -12,20 +12,19 @@ from tempfile import TemporaryDirectory
 import jinja2
 import yaml
 from click import unstyle
+from click.testing import CliRunner
 
 import markercheck
 
 from ..errors import BuildError, InputError, check_choice
 from . import expected, text
-from .execute import socket_folder
+from .execute import workers
 from .notebooks import notebook_paths, read_notebook, title_of, user_parameters
 from .output import check_destination, publish, read_folder, write_folder
 from .pages import Quotes, copy_files, study_page
-from .quick_start import python_calling
 from .run import ASSETS, mathjax
 from .schedule import Run, run_studies
 from .studies import Study, load_studies
-from .verify import findings_of
 from .versions import commit, library_versions
 
 # Chrome comes first: Ubuntu 24.04 lets it make its sandbox, but not a Chromium unpacked from an archive.
@@ -50,7 +49,7 @@ def build_book(
     chosen = {name: study for name, study in studies.items() if not only or name in only}
     runs = run_studies(root, chosen, quick=quick, require_all=require_all)
 
-    with TemporaryDirectory(prefix="markercheck-") as scratch:
+    with TemporaryDirectory(prefix="markercheck-") as scratch, workers(1) as pool:
         source = Path(scratch, "book")
         files = {name: data for name, data in read_folder(root / "book").items() if not name.endswith(".md")}
         if only:
@@ -60,7 +59,8 @@ def build_book(
             }
         pages = _fill_in(prose, root, studies, runs, quick=quick)
         for name, run in runs.items():
-            copy_files(run, source / "studies" / name)
+            if run.results:
+                copy_files(run, source / "studies" / name)
             if not run.study.chapter:
                 pages[f"studies/{name}"] = study_page(run, quick=quick)
         pages = {name: _redirect_links(page, studies, runs) for name, page in pages.items()}
@@ -74,10 +74,11 @@ def build_book(
             ).encode()
         write_folder(source, files)
 
-        site = read_folder(_sphinx(source, "html", strict=not only))
-        site["findings.json"] = findings_of(runs, quick=quick).model_dump_json().encode()
+        site = read_folder(pool.submit(_sphinx, source, "html", strict=not only).result())
+        site["findings.json"] = expected.Findings(quick=quick, studies=runs).model_dump_json().encode()
         if pdf and browser:
-            site["markercheck.pdf"] = _print(browser, _sphinx(source, "singlehtml", strict=False))
+            one_page = pool.submit(_sphinx, source, "singlehtml", strict=False).result()
+            site["markercheck.pdf"] = _print(browser, one_page)
     publish(out, site)
     return runs
 
@@ -138,12 +139,14 @@ def _redirect_links(page: str, studies: Mapping[str, Study], runs: Mapping[str, 
 
 
 def _sphinx(source: Path, builder: str, *, strict: bool) -> Path:
-    command = [*python_calling("jupyter_book.cli.main", "main"), "build", str(source)]
+    """In a worker, run Jupyter Book's command, and return the folder that it wrote."""
+    from jupyter_book.cli.main import build
+
     options = ["--builder", builder, "--quiet", *(["--warningiserror", "--keep-going"] if strict else [])]
-    built = subprocess.run(command + options, capture_output=True, text=True)
+    built = CliRunner().invoke(build, [str(source), *options])
     warnings = unstyle(built.stderr).partition("Traceback")[0].replace(str(source), "book").strip()
-    if built.returncode:
-        raise BuildError(f"The book did not build.\n{warnings or built.stderr}")
+    if built.exception:
+        raise BuildError(f"The book did not build.\n{warnings or built.exception}")
     if warnings and builder == "html":
         print(warnings, file=sys.stderr)
     return source / "_build" / builder
@@ -156,8 +159,8 @@ def _print(browser: str, site: Path) -> bytes:
     # Chromium refuses to start as root with its sandbox on.
     options += ["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []
     command = [browser, *options, (site / "index.html").as_uri()]
-    with socket_folder() as short:
-        printed = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"TMPDIR": short})
+    # It puts a socket in TMPDIR, and a socket's whole path may have only about 100 bytes.
+    printed = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"TMPDIR": "/tmp"})
     if not (site / "book.pdf").exists():
         raise BuildError(f"{browser} did not print the book.\n{printed.stderr}")
     return (site / "book.pdf").read_bytes()

@@ -3,18 +3,16 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
-from tempfile import mkdtemp
 from typing import Any
+from uuid import uuid4
 
 from nbformat import NotebookNode
 
 from ..datasets.files import fetch, sha256
 from ..errors import InputError
-from .notebooks import code_cells
-from .output import write_folder
+from .execute import execute
 from .results import load_results
 from .versions import library_versions
 
@@ -23,31 +21,20 @@ KEPT_PER_STUDY = 4
 READ_BY_NO_STUDY = ("benchmarks.yml", "expected", "figure-map.yml")
 
 
-def _digest(*parts: Any) -> str:
-    def contents(path: Path) -> Any:
-        files = sorted(path.rglob("*")) if path.is_dir() else [path]
-        return [(file.name, sha256(file)) for file in files if file.is_file()]
+def digest(*parts: object) -> str:
+    """Make a key. A file or a folder counts by its contents."""
+
+    def contents(path: Path) -> list[str]:
+        return [file.name + sha256(file) for file in sorted([path, *path.rglob("*")]) if file.is_file()]
 
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=contents).encode()).hexdigest()[:24]
 
 
 def shared_key(root: Path) -> str:
     """Digest what every study depends on: the package, the data, R's answers and the libraries' versions."""
-    code = {
-        path.relative_to(PACKAGE).as_posix(): path
-        for kind in ("py", "pyi")
-        for path in PACKAGE.rglob(f"*.{kind}")
-    }
     data = [path for path in sorted(root.glob("data/*")) if path.name not in READ_BY_NO_STUDY]
-    return _digest(code, data, root / "tests" / "reference", library_versions())
-
-
-def study_key(
-    shared: str, notebook: NotebookNode, parameters: Mapping[str, Any], needed: Iterable[Path | None]
-) -> str:
-    """Name one exact run of a study, given the folders of those that it reads. Its prose plays no part."""
-    code = [(cell.source, cell.metadata.get("tags")) for cell in code_cells(notebook)]
-    return _digest(shared, code, parameters, [folder and folder / "results.json" for folder in needed])
+    code = sorted([*PACKAGE.rglob("*.py"), *PACKAGE.rglob("*.pyi")])
+    return digest(code, data, root / "tests" / "reference", library_versions())
 
 
 def is_current(entry: Path) -> bool:
@@ -58,17 +45,13 @@ def is_current(entry: Path) -> bool:
             return sha256(fetch(name))
         return None
 
-    if not (entry / "results.json").exists():
-        return False
-    return all(present(name) == then for name, then in load_results(entry).catalogue_files.items())
+    return entry.exists() and all(present(n) == was for n, was in load_results(entry).catalogue_files.items())
 
 
-def store(entry: Path, files: Mapping[str, bytes]) -> None:
-    """Fill an entry in one step, and forget the study's oldest ones."""
-    entry.parent.mkdir(parents=True, exist_ok=True)
-    unfinished = Path(mkdtemp(dir=entry.parent))
-    write_folder(unfinished, files)
+def fill(entry: Path, notebook: NotebookNode, parameters: dict[str, Any], jobs: int) -> None:
+    """In a worker, run a study on so many cores, make it an entry in one step, and forget its oldest ones."""
+    execute(notebook, parameters, draft := entry.with_name(uuid4().hex), entry.parent.name, jobs=jobs)
     shutil.rmtree(entry, ignore_errors=True)
-    unfinished.rename(entry)
+    draft.rename(entry)
     for old in sorted(entry.parent.iterdir(), key=lambda path: path.stat().st_mtime)[:-KEPT_PER_STUDY]:
         shutil.rmtree(old, ignore_errors=True)

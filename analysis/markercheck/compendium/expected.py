@@ -3,14 +3,33 @@
 import json
 import math
 import re
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
+
+from pydantic import BaseModel
 
 from .results import Results
 
 # Wide enough for another BLAS or compiler, and far narrower than anything that the book prints.
 RELATIVE_TOLERANCE, ABSOLUTE_TOLERANCE = 1e-5, 1e-7
 _NUMBER = re.compile(r"([−-]?\d+(?:\.\d+)?)")
+
+
+class Finding(BaseModel):
+    """What one study gave, or why it was left out."""
+
+    results: Results | None = None
+    left_out: str = ""
+    # The files and studies that it, or a study it reads, had to do without.
+    lacking: set[str] = set()
+
+
+class Findings(BaseModel):
+    """What the studies of one build gave. A built book keeps this as findings.json."""
+
+    quick: bool
+    studies: Mapping[str, Finding]
 
 
 def expected_path(root: Path, study: str, *, quick: bool) -> Path:
@@ -35,11 +54,11 @@ def reported(results: Results) -> dict[str, Any]:
     return found | {name: numbers for name, text in prose.items() if (numbers := _NUMBER.findall(text))}
 
 
-def write_expected(path: Path, results: Results, lacking: list[str]) -> None:
+def write_expected(path: Path, results: Results, lacking: Collection[str]) -> None:
     """Write a study's expected values, one to a line so that a change reads well in a diff."""
     rounded = json.loads(json.dumps(reported(results)), parse_float=lambda text: float(f"{float(text):.9g}"))
     lines = ",\n".join(f" {json.dumps(name)}: {json.dumps(value)}" for name, value in rounded.items())
-    head = f'"seconds": {results.seconds}, "lacking": {json.dumps(lacking)}'
+    head = f'"seconds": {results.seconds}, "lacking": {json.dumps(sorted(lacking))}'
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f'{{{head}, "reported": {{\n{lines}\n}}}}\n', "utf-8")
 

@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 
 from ..errors import check_choice
 from .notebooks import code_cells, is_shown, kind_of, tagged, with_parameters
-from .results import Results, jsonable, load_results
+from .results import Results, jsonable
 from .run import output_html
 from .schedule import Run
 from .studies import Study
@@ -129,15 +129,8 @@ def study_page(run: Run, *, quick: bool) -> str:
 
 def copy_files(run: Run, folder: Path) -> None:
     """Put the files that the book shows and offers of a study in `folder`."""
-    if not run.folder:
-        return
     shutil.copytree(run.folder, folder, ignore=shutil.ignore_patterns("*.ipynb"))
-    notebook = with_parameters(run.notebook, jsonable(run.parameters))
-    if stored := {name: load_results(path).model_dump_json() for name, path in run.needed.items() if path}:
-        source = f"# What the book's other studies found.\nSTORED_RESULTS = {stored!r}"
-        folded = {"jupyter": {"source_hidden": True}}
-        notebook.cells.insert(1, nbformat.v4.new_code_cell(source, id="stored-results", metadata=folded))
-    nbformat.write(notebook, folder / f"{run.study.id}.ipynb")
+    nbformat.write(with_parameters(run.notebook, jsonable(run.parameters)), folder / f"{run.study.id}.ipynb")
 
 
 def _introduction(study: Study) -> list[str]:
@@ -155,7 +148,6 @@ def _build_note(run: Run, *, quick: bool) -> list[str]:
 
 
 def _executed(run: Run) -> list[NotebookNode]:
-    assert run.folder
     return code_cells(nbformat.read(run.folder / "notebook.ipynb", 4))
 
 
@@ -187,7 +179,6 @@ def _cells(run: Run, results: Results) -> list[str]:
 
 
 def _downloads(run: Run) -> str:
-    assert run.folder
     folder = f"/studies/{run.study.id}"
     offer = (
         f"Download {{download}}`the notebook <{folder}/{run.study.id}.ipynb>`, set up for this run, or "

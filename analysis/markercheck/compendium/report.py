@@ -1,6 +1,5 @@
 """What a notebook uses to show its findings and to keep them."""
 
-import json
 import os
 import re
 import time
@@ -22,7 +21,7 @@ from ..plots.style import PIXELS_PER_INCH, Plot, render
 from . import tables
 from .figures import figure_html
 from .output import check_destination, publish
-from .results import Results, jsonable, load_results
+from .results import Results, jsonable
 from .session import check_session
 from .text import markdown_renderer, plain
 from .versions import library_versions
@@ -87,19 +86,17 @@ class Report:
         """
         shown = figure.shown if isinstance(figure, Plot) else b""
         png = shown or render(figure, "png")
-        # The layout is settled, and solving it again would double the time.
-        layout = figure.get_layout_engine()
-        figure.set_layout_engine(None)
-        self._keep("figures", name, png=png, svg=render(figure, "svg"))
-        figure.set_layout_engine(layout)
+        self._keep("figures", name, png=png)
+        # The book has no use for the SVG, nor Jupyter for a phone's version, so neither waits for it.
+        if (purpose := os.environ.get("MARKERCHECK_FOR")) != "book":
+            self._keep("figures", name, svg=render(figure, "svg", settled=True))
         width = round(figure.get_figwidth() * PIXELS_PER_INCH)
         about = self.results.figures[name] = {
             "caption": caption,
             "alt": " ".join(alt.split()),
             "width": width,
         }
-        # Only a report or a book has a use for a phone's version, so Jupyter does not wait for one.
-        if "MARKERCHECK_OUT" in os.environ and isinstance(figure, Plot) and (narrow := figure.narrow()):
+        if purpose and isinstance(figure, Plot) and (narrow := figure.narrow()):
             about["narrow"] = f"figures/narrow/{name}.svg"
             self._files[about["narrow"]] = render(narrow, "svg")
         self._show("figure", figure_html(name, about, b"" if shown else png), name=name)
@@ -139,13 +136,10 @@ class Report:
 
     def results_of(self, study: str) -> Results | None:
         """Return what another study of the book found, or None if it was left out or this is no book."""
-        if study in self._stored:  # A notebook downloaded from the book carries them.
-            return Results.model_validate_json(self._stored[study])
-        if "MARKERCHECK_NEEDS" not in os.environ:
+        if not self._stored:  # The book writes them into the notebook, which so carries them when downloaded.
             return None
-        folders = json.loads(os.environ["MARKERCHECK_NEEDS"])
-        check_choice("study among this study's needs called", study, folders)
-        return load_results(folders[study]) if folders[study] else None
+        check_choice("study among this study's needs called", study, self._stored)
+        return Results.model_validate_json(self._stored[study]) if self._stored[study] else None
 
     def finish(self) -> None:
         """Write the figures, the tables and results.json. Until now, nothing has been written."""

@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from html import escape
 from importlib.util import find_spec
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import jinja2
@@ -11,7 +12,7 @@ import nbformat
 from mdit_py_plugins.myst_role import myst_role_plugin
 from nbformat import NotebookNode
 
-from .execute import kernels
+from .execute import execute, workers
 from .figures import figure_html
 from .notebooks import (
     is_shown,
@@ -23,7 +24,7 @@ from .notebooks import (
     user_parameters,
     with_parameters,
 )
-from .output import check_destination, publish
+from .output import check_destination, publish, read_folder
 from .parameters import check, read_parameter_file
 from .results import Results, jsonable
 from .text import citation, markdown_renderer
@@ -40,8 +41,9 @@ def run_notebook(
     parameters = (read_parameter_file(parameter_file, known) if parameter_file else {}) | check(given, known)
     check_destination(out, ["report.html", "notebook.ipynb", "results.json"])
     notebook.cells = [cell for cell in notebook.cells if not tagged(cell, "book-only")]
-    with kernels(1) as (running, pool):
-        files = pool.apply(running.execute, (notebook, parameters), {"label": name, "env": {}})
+    with TemporaryDirectory(prefix="markercheck-") as draft, workers(1) as pool:
+        pool.submit(execute, notebook, parameters, Path(draft), name).result()
+        files = read_folder(Path(draft))
 
     # What is shared names the user's files, but not the folders that they are in.
     for path in (value for value in parameters.values() if isinstance(value, Path)):
@@ -96,22 +98,11 @@ def report_page(
             del tokens[index].attrs["href"]
         return renderer.renderToken(tokens, index, options, env)
 
-    def fence(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
-        info, content = tokens[index].info, tokens[index].content
-        if info.startswith("{"):
-            return f"<aside>{prose.render(info.partition('}')[2] + chr(10) * 2 + content)}</aside>"
-        return f"<pre><code>{escape(content)}</code></pre>"
-
     def role(renderer: Any, tokens: Any, index: int, *rest: Any) -> str:
         name, content = tokens[index].meta["name"], tokens[index].content
         return escape(citation(name, content) if name.startswith("cite") else content.partition(" <")[0])
 
-    for rule, render in {
-        "heading_open": heading,
-        "link_open": link,
-        "fence": fence,
-        "myst_role": role,
-    }.items():
+    for rule, render in {"heading_open": heading, "link_open": link, "myst_role": role}.items():
         prose.add_render_rule(rule, render)
 
     def shown(output: NotebookNode) -> str:

@@ -21,6 +21,7 @@ from typing import Any, ParamSpec, TypeVar
 import matplotlib as mpl
 from cycler import cycler
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
@@ -78,13 +79,22 @@ def styled(draw: Callable[Arguments, Figure]) -> Callable[Arguments, Figure]:
     return draw_in_style
 
 
-def render(figure: Figure, kind: str) -> bytes:
-    """Draw a figure as a "png" or "svg" file. Ticks are made only now, so the style applies here too."""
-    file = BytesIO()
+def render(figure: Figure, kind: str, *, settled: bool = False) -> bytes:
+    """Draw a figure as a "png" or "svg" file, after laying it out unless an earlier call has `settled` that.
+
+    Ticks are made only now, so the style applies here too.
+    """
+    file, layout, dpi = BytesIO(), figure.get_layout_engine(), figure.dpi
     # Drawing marks a figure as stale, though it is no edit.
     on_edit, figure.stale_callback = figure.stale_callback, None
     with mpl.rc_context(RC):
+        # Left to itself, savefig would draw everything once more just to reach the layout.
+        figure.set_dpi(DOTS_PER_INCH)
+        if layout and figure.axes and not settled:
+            layout.execute(figure)
+        figure.set_layout_engine(None)
         figure.savefig(file, format=kind, dpi=DOTS_PER_INCH, metadata={"Date": None})
+    figure.set(dpi=dpi, layout_engine=layout)
     figure.stale_callback = on_edit
     return file.getvalue()
 
@@ -129,6 +139,7 @@ def by_width(wide: Choice, narrow: Choice) -> Choice:
 def new_figure(height: float, width: float = WIDTH) -> Figure:
     """Make an empty figure that pyplot does not track."""
     figure = Plot(figsize=(by_width(width, min(width, NARROW_WIDTH)), height), layout="constrained")
+    FigureCanvasAgg(figure)  # With one canvas, the layout and the PNG measure each text only once.
     figure.stale_callback = Plot._forget  # type: ignore[assignment]
     return figure
 
