@@ -16,7 +16,7 @@ from .outcome import Outcome, new_outcome
 from .terms import AskedTerm, Design, Term, Terms, as_rows, read_term
 
 Variables = str | Iterable[str]
-_WORKED_OUT = ("_snapshot", "_is_snapshot", "_rows", "_encoder", "_design")
+_WORKED_OUT = ("_snapshot", "_is_snapshot", "_rows", "_encoder", "_design", "_clinical")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -213,6 +213,18 @@ class Cohort:
     def _design(self) -> Design:
         return self._encoder.encode()
 
+    @cached_property
+    def _clinical(self) -> Self:
+        levels, rows = vars(self)["_rows"]
+        places = [self.data.columns.get_loc(name) for name in self.clinical]
+        return self._changed(
+            data=self.data.take(places, axis=1),
+            molecular=(),
+            terms={name: self.terms[name] for name in self.clinical if name in self.terms},
+            _is_snapshot=True,
+            _rows=({name: levels[name] for name in self.clinical if name in levels}, rows[places]),
+        )
+
     @property
     def encoder(self) -> Terms:
         """The terms as learnt from these patients; its ``apply`` encodes any other table in the same way."""
@@ -248,16 +260,7 @@ def snapshot_with(cohort: Cohort, terms: Mapping[str, Term]) -> Cohort:
 
 def clinical_snapshot(cohort: Cohort) -> Cohort:
     """Give ``cohort.select("clinical").snapshot()`` without checking the data again."""
-    known = cohort.snapshot()
-    levels, rows = vars(known)["_rows"]
-    places = [known.data.columns.get_loc(name) for name in known.clinical]
-    return known._changed(
-        data=known.data.take(places, axis=1),
-        molecular=(),
-        terms={name: known.terms[name] for name in known.clinical if name in known.terms},
-        _is_snapshot=True,
-        _rows=({name: levels[name] for name in known.clinical if name in levels}, rows[places]),
-    )
+    return cohort.snapshot()._clinical
 
 
 def _as_tuple(names: Variables) -> tuple[str, ...]:

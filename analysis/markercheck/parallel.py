@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
+from threading import Lock
 from typing import Any, Literal, TypeVar
 
 import joblib
@@ -19,6 +20,7 @@ Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 
 _WORKER_SECONDS = 60  # How long to wait for a cluster's first worker.
+_HELD = Lock()
 
 
 @cache
@@ -28,9 +30,17 @@ def _controller() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def single_threaded() -> AbstractContextManager[Any]:
+@contextmanager
+def single_threaded() -> Iterator[None]:
     """Hold BLAS to one thread, which keeps cores from being oversubscribed and rounding repeatable."""
-    return _controller().limit(limits=1, user_api="blas")
+    if _HELD.acquire(blocking=False):  # Setting the limit is slow, so only the outermost caller does.
+        try:
+            with _controller().limit(limits=1, user_api="blas"):
+                yield
+        finally:
+            _HELD.release()
+    else:
+        yield
 
 
 def count_workers(n_jobs: int) -> int:

@@ -68,17 +68,22 @@ class RankGrids:
 
 def place_knots(values: np.ndarray, count: int) -> np.ndarray:
     """Put knots at evenly spaced quantiles, each on an observed value, and moved apart where values tie."""
-    distinct, patients = np.unique(values[~np.isnan(values)], return_counts=True)
+    return knots_among(*np.unique(values[~np.isnan(values)], return_counts=True), count)
+
+
+def knots_among(distinct: np.ndarray, patients: np.ndarray, count: int) -> np.ndarray:
+    """Do as `place_knots` does, given the distinct values and how many patients have each."""
     if len(distinct) < count:
         return np.arange(count) + np.max(distinct, initial=0)  # Past every value, so the line stays straight.
-    edge, steps = 0.1 if count == 3 else min(0.05, 0.3 / count), np.arange(count)
-    places = patients.cumsum().searchsorted(np.linspace(edge, 1 - edge, count) * patients.sum() - 1e-9)
+    edge, steps, so_far = 0.1 if count == 3 else min(0.05, 0.3 / count), np.arange(count), patients.cumsum()
+    places = so_far.searchsorted((edge + steps * ((1 - 2 * edge) / (count - 1))) * so_far[-1] - 1e-9)
     return distinct[np.minimum(np.maximum.accumulate(places - steps), len(distinct) - count) + steps]
 
 
 def spline_columns(values: np.ndarray, knots: np.ndarray) -> np.ndarray:
     """Give a restricted cubic spline's columns as rows, scaled as in R's ``rms::rcs``."""
-    past = np.maximum(values - knots[:, None], 0)
-    cubes = past * past * past / (knots[-1] - knots[0]) ** 2
+    cubes = (values - knots[:, None]) * (knots[-1] - knots[0]) ** (-2 / 3)
+    cubes *= np.square(cubes) * (cubes > 0)
     weight = (knots[-1] - knots[:-2, None]) / (knots[-1] - knots[-2])
-    return np.vstack([values, cubes[:-2] - weight * cubes[-2] + (weight - 1) * cubes[-1]])
+    cubes[:-2] -= weight * (cubes[-2] - cubes[-1]) + cubes[-1]
+    return np.concatenate([values[None], cubes[:-2]])

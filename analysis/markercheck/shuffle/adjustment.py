@@ -4,21 +4,22 @@ The clinical model need not be right. A marker can fool the test only through a 
 is in both the marker and the outcome, and yet is too faint or too intricate to be found in either.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache, partial
 from itertools import combinations
 
 import numpy as np
 from scipy import special
 
-from ..cohort import Cohort, clinical_snapshot, snapshot_with
+from ..cohort import Cohort, snapshot_with
 from ..errors import InputError
 from ..parallel import single_threaded
-from ..shapes import Ranks, place_knots, spline_columns
+from ..shapes import Ranks, knots_among, spline_columns
 from ..standardising import row_blocks
 from ..survival.cox import CoxFit, fit_cox
-from ..survival.sound_terms import level_terms, unset_terms
-from .regression import fitted_values, leftover, new_directions, squares
+from ..survival.sound_terms import bent_clinical, level_terms, rank_terms
+from .regression import fitted_values, gain_from, new_directions, squares
 from .schemes import check_movers
 
 _MOST_GROUPS = 8
@@ -27,6 +28,9 @@ _MOST_PAIRED = 12
 _MARKER_LEVEL, _OUTCOME_LEVEL = 0.02, 0.005  # A pattern is taken out if chance would match it less often.
 _FEWEST_CARRIERS = 10
 _MOST_WITH_TAILS = 5  # In a larger panel they cost more power than they bring.
+
+Curve = Callable[[int], np.ndarray]  # Gives a variable's rows, for a number of knots.
+_bars = lru_cache(4096)(special.betainccinv)  # The shares of a sum of squares that chance seldom explains.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,33 +80,32 @@ def adjust_for_record(cohort: Cohort, ties: str = "breslow") -> Adjustment:
     if not cohort.molecular:
         raise InputError("There is nothing to shuffle: the cohort has no molecular variable.")
     cohort = cohort.snapshot()
-    terms = unset_terms(cohort) | level_terms(cohort)
-    clinical_terms = {name: terms.pop(name) for name in cohort.clinical if name in terms}
-    fit = fit_cox(snapshot_with(clinical_snapshot(cohort), clinical_terms), ties)
+    ranked = rank_terms(cohort)
+    fit = fit_cox(bent_clinical(cohort, ranked), ties)
     patients, starts = _risk_groups(cohort, fit.risk)
-    markers = _on_every_scale(snapshot_with(cohort, terms))[..., patients]
-    rows = markers.reshape(-1, len(patients))
     kinds = 1 if cohort.yes_no else 2  # No yes comes earlier than another.
-    outcomes, variances = (each[:kinds, patients] for each in cohort.observed.residuals(fit.risk))
+    outcomes, variances = (each[:kinds].take(patients, 1) for each in cohort.observed.residuals(fit.risk))
+    terms = {name: ranked[name] for name in cohort.molecular if name in ranked} | level_terms(cohort)
+    rows = _on_every_scale(snapshot_with(cohort, terms)).take(patients, 2)
+    shape, rows = rows.shape, np.concatenate([outcomes, *rows])
     with single_threaded():
-        variables = _clinical_variables(fit, patients)
-        fixed = np.vstack([fit.cohort.design.matrix[patients].T, *(_curve(each, 3) for each in variables)])
+        curves = _clinical_curves(fit, patients)
+        fixed = np.concatenate([fit.cohort.design.matrix.T.take(patients, 1), *(each(3) for each in curves)])
         basis = new_directions(fixed, np.zeros((0, len(patients))), starts)
-        guides = _guides(_unexplained(rows, basis, starts))
-        basis = _with_patterns(variables, guides, _unexplained(outcomes[:1], basis, starts), basis, starts)
-        del guides  # As large as the panel.
-        markers = _unexplained(rows, basis, starts).reshape(markers.shape)
-        return Adjustment(patients, starts, basis, markers, _unexplained(outcomes, basis, starts), variances)
+        basis = _with_patterns(curves, _guides(_unexplained(rows, basis, starts), kinds), basis, starts)
+        left = _unexplained(rows, basis, starts)
+    return Adjustment(patients, starts, basis, left[kinds:].reshape(shape), left[:kinds], variances)
 
 
 def _on_every_scale(cohort: Cohort) -> np.ndarray:
     """Add exponential scores, since a skewed marker's effect often sits in a tail that normal ones slight."""
     molecular = cohort.column_mask("molecular")
-    ranked = np.isin(np.flatnonzero(molecular), cohort.encoder.rank_columns)[:, None]
     markers = cohort.design.matrix.T[molecular]
-    if len(markers) > _MOST_WITH_TAILS or not ranked.any():
+    if len(markers) > _MOST_WITH_TAILS:
         return markers[None]
-    return np.where(ranked, [markers, -special.log_ndtr(-markers), special.log_ndtr(markers)], markers)
+    ranked = (np.flatnonzero(molecular)[:, None] == cohort.encoder.rank_columns).any(axis=1, keepdims=True)
+    tails = [markers, -special.log_ndtr(-markers), special.log_ndtr(markers)]
+    return np.where(ranked, tails, markers) if ranked.any() else markers[None]
 
 
 def _risk_groups(cohort: Cohort, risk: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -111,41 +114,43 @@ def _risk_groups(cohort: Cohort, risk: np.ndarray) -> tuple[np.ndarray, np.ndarr
     check_movers(known.sum(), len(cohort))
     for rows in cohort.observed.by_stratum.values():
         if len(rows := rows[known[rows]]):
-            count = np.clip(round(len(rows) ** 0.5 / 6), 1, _MOST_GROUPS)
-            cuts = np.quantile(risk[rows], np.arange(1, count) / count, method="lower")
+            count = min(max(round(len(rows) ** 0.5 / 6), 1), _MOST_GROUPS)
+            cuts = np.sort(risk[rows])[(np.arange(1, count) / count * (len(rows) - 1)).astype(int)]
             # The margin keeps equal risks together, however rounding treated them.
             group[rows] = group.max() + 1 + np.searchsorted(cuts + 1e-6, risk[rows])
     patients = np.lexsort((cohort.event, cohort.time, group))[np.count_nonzero(~known) :]
-    return patients, np.append(np.unique(group[patients], return_index=True)[1], len(patients))
+    return patients, np.unique(group[patients].searchsorted(np.arange(group.max() + 2)))
 
 
-def _clinical_variables(fit: CoxFit, patients: np.ndarray) -> list[np.ndarray]:
-    """Give each as rows, of its levels or its normal scores. Those that move the risk most come first."""
+def _clinical_curves(fit: CoxFit, patients: np.ndarray) -> list[Curve]:
+    """Give a curve of each variable's levels or normal scores. Those that move the risk most come first."""
     encoder, design = fit.cohort.encoder, fit.cohort.design
-    matrix, beta, found = design.matrix.T[:, patients], fit.coefficients.to_numpy(), []
-    for name, scores in zip(encoder.names, Ranks(encoder.values[:, patients]).scores(), strict=True):
-        own = design.variables == name
-        rows = matrix[own] if name in encoder.levels else scores[None]
-        found.append(((beta[own] @ matrix[own]).std(), rows))
-    return [rows for _, rows in sorted(found, key=lambda pair: -pair[0]) if len(rows)]
+    matrix, found = design.matrix.T.take(patients, 1), []
+    owned = design.variables == encoder.names.to_numpy()[:, None]
+    spreads = (owned * fit.coefficients.to_numpy() @ matrix).std(axis=1)
+    scores = Ranks(encoder.values.take(patients, 1)).scores()
+    for at in np.argsort(-spreads, kind="stable"):
+        if len(rows := matrix[owned[at]] if encoder.names[at] in encoder.levels else scores[[at]]):
+            found.append(partial(_curve, rows, *np.unique(rows[0], return_counts=True)))
+    return found
 
 
-def _curve(variable: np.ndarray, knots: int) -> np.ndarray:
+def _curve(rows: np.ndarray, distinct: np.ndarray, patients: np.ndarray, knots: int) -> np.ndarray:
     """Give a spline of a numeric variable; levels, and a request for two knots, leave it as it is."""
-    knots = min(knots, len(np.unique(variable))) if knots > 2 and len(variable) == 1 else 0
-    return spline_columns(variable[0], place_knots(variable[0], knots)) if knots > 2 else variable
+    knots = min(knots, len(distinct))
+    return spline_columns(rows[0], knots_among(distinct, patients, knots)) if knots > 2 else rows
 
 
-def _patterns(variables: list[np.ndarray], room: int) -> Iterator[np.ndarray]:
+def _patterns(curves: list[Curve], room: int) -> Iterator[np.ndarray]:
     """Yield curves of one variable and surfaces of two, from coarse to fine."""
     for alone, paired in ((5, 2), (0, 4), (12, 7), (30, 0)):
-        for variable in variables:
-            if 0 < alone < room and len(curve := _curve(variable, alone)) > max(len(variable), 2):
-                yield curve
-        curves = [_curve(variable, paired) for variable in variables[: _MOST_PAIRED * (paired > 0)]]
-        for (one, a), (other, b) in combinations(zip(variables, curves, strict=False), 2):
-            if (paired == 2 or len(a) * len(b) > len(one) * len(other)) and len(a) * len(b) <= room:
-                yield np.vstack([a, b, (a[:, None] * b).reshape(-1, b.shape[1])])
+        for curve in curves:
+            if 0 < alone < room and len(rows := curve(alone)) > max(len(curve(2)), 2):
+                yield rows
+        sides = [(len(curve(2)), curve(paired)) for curve in curves[: _MOST_PAIRED * (paired > 0)]]
+        for (one, a), (other, b) in combinations(sides, 2):
+            if (paired == 2 or len(a) * len(b) > one * other) and len(a) * len(b) <= room:
+                yield np.concatenate([a, b, *(a[:, None] * b)])
 
 
 def _unexplained(values: np.ndarray, basis: np.ndarray, starts: np.ndarray) -> np.ndarray:
@@ -160,45 +165,40 @@ def _unexplained(values: np.ndarray, basis: np.ndarray, starts: np.ndarray) -> n
     return unexplained
 
 
-def _guides(markers: np.ndarray) -> np.ndarray:
-    """Give the rows in which to look for patterns: each marker, and the factor that they most share.
+def _guides(residuals: np.ndarray, kinds: int) -> np.ndarray:
+    """Give the rows in which to look for patterns: the outcome, each marker and the factor they most share.
 
     A handful of carriers would match many a pattern by chance, so their markers are left out.
-    `markers` is overwritten, to spare a wide panel a copy.
+    The markers follow `kinds` outcomes, and are overwritten to spare a wide panel a copy.
     """
-    totals = squares(markers)
+    totals = squares(markers := residuals[kinds:])
     common = totals**2 > _FEWEST_CARRIERS * np.einsum("ji,ji,ji,ji->j", markers, markers, markers, markers)
     rows = markers if common.all() else markers[common]
     rows /= np.sqrt(totals[common, None])
     if len(rows) < 2:
-        return rows
+        return np.vstack([residuals[0], rows])
     if len(rows) > rows.shape[1]:
-        return np.vstack([rows, np.linalg.eigh(rows.T @ rows)[1][:, -1]])
-    return np.vstack([rows, np.linalg.eigh(rows @ rows.T)[1][:, -1] @ rows])
+        return np.vstack([residuals[0], rows, np.linalg.eigh(rows.T @ rows)[1][:, -1]])
+    return np.vstack([residuals[0], rows, np.linalg.eigh(rows @ rows.T)[1][:, -1] @ rows])
 
 
 def _with_patterns(
-    variables: list[np.ndarray],
-    guides: np.ndarray,
-    outcome: np.ndarray,
-    basis: np.ndarray,
-    starts: np.ndarray,
+    curves: list[Curve], guides: np.ndarray, basis: np.ndarray, starts: np.ndarray
 ) -> np.ndarray:
-    """Add each pattern that an F test finds in the outcome or in any guide, while there is room."""
+    """Add each pattern that an F test finds in any guide, while there is room. The guides are overwritten."""
     free = basis.shape[1] - len(starts) + 1
     most = min(len(basis) + min(free // _PATIENTS_PER_PATTERN, _MOST_PATTERNS), free // 2)
-    rows = np.vstack([outcome, guides])
-    levels = np.array([_OUTCOME_LEVEL, _MARKER_LEVEL / max(len(guides), 1)])
-    remaining = squares(rows)
-    for pattern in _patterns(variables, most - len(basis)):
+    levels, remaining = (_OUTCOME_LEVEL, _MARKER_LEVEL / max(len(guides) - 1, 1)), squares(guides)
+    for pattern in _patterns(curves, most - len(basis)):
         if len(basis) >= most:
             break
-        left, turn = leftover(pattern, basis, starts)
-        if 0 < len(turn) <= most - len(basis):
-            explained = squares(rows @ left.T @ turn.T)
-            shape = len(turn) / 2, (free - len(basis) - len(turn)) / 2
-            outcome_bar, guide_bar = special.betainccinv(*shape, levels)
+        count, explained = gain_from(pattern, guides, basis, starts)
+        if 0 < count <= most - len(basis):
+            outcome_bar, marker_bar = _bars(count / 2, (free - len(basis) - count) / 2, levels)
             above = explained - 1e-12
-            if above[0] > outcome_bar * remaining[0] or (above[1:] > guide_bar * remaining[1:]).any():
-                basis, remaining = np.vstack([basis, turn @ left]), remaining - explained
+            if above[0] > outcome_bar * remaining[0] or (above > marker_bar * remaining)[1:].any():
+                found = new_directions(pattern, basis, starts)
+                for block in row_blocks(guides):
+                    guides[block] -= guides[block] @ found.T @ found
+                basis, remaining = np.vstack([basis, found]), squares(guides)
     return basis

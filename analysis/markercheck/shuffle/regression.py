@@ -1,10 +1,12 @@
 """Least squares on rows of values, for patients who are sorted into groups that begin at `starts`."""
 
 import numpy as np
+from scipy.linalg import lapack
 
 from ..errors import InputError
 
 _FILLINGS = 40
+_FAINTEST = 1e-10  # The least share of a row's sum of squares that counts as a new direction.
 
 
 def squares(rows: np.ndarray) -> np.ndarray:
@@ -18,23 +20,32 @@ def group_means(values: np.ndarray, starts: np.ndarray) -> np.ndarray:
     return (np.add.reduceat(values, starts[:-1], axis=1) / sizes).repeat(sizes, axis=1)
 
 
-def leftover(rows: np.ndarray, basis: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Take the groups and an orthonormal basis out of some rows.
-
-    Gives what is left, and the matrix that turns it into as many orthonormal rows as it has dimensions.
-    """
+def new_directions(rows: np.ndarray, basis: np.ndarray, starts: np.ndarray) -> np.ndarray:
+    """Give orthonormal rows for what these rows hold beyond the groups and an orthonormal basis."""
     lengths = np.sqrt(squares(rows)) + 1e-100
     left = rows - group_means(rows, starts)
     left -= left @ basis.T @ basis
     strengths, directions = np.linalg.eigh(left @ left.T / lengths / lengths[:, None])
-    kept = strengths > 1e-10
-    return left, (directions[:, kept] / np.sqrt(strengths[kept])).T / lengths
+    kept = strengths > _FAINTEST
+    return (directions[:, kept] / np.sqrt(strengths[kept])).T / lengths @ left
 
 
-def new_directions(rows: np.ndarray, basis: np.ndarray, starts: np.ndarray) -> np.ndarray:
-    """Give orthonormal rows for what these rows hold beyond the groups and an orthonormal basis."""
-    left, turn = leftover(rows, basis, starts)
-    return turn @ left
+def gain_from(
+    rows: np.ndarray, residuals: np.ndarray, basis: np.ndarray, starts: np.ndarray
+) -> tuple[int, np.ndarray]:
+    """Count the new directions in `rows`, and give the sum of squares that they explain of each residual.
+
+    Cross-products and a pivoted Cholesky factor tell this in a fraction of the time that finding them takes.
+    """
+    by_group = np.add.reduceat(rows, starts[:-1], axis=1) / np.sqrt(starts[1:] - starts[:-1])
+    products, known = rows @ rows.T, np.concatenate([by_group, rows @ basis.T], axis=1)
+    lengths = np.sqrt(products.diagonal()[:, None]) + 1e-100
+    products = (products - known @ known.T) / lengths / lengths.T
+    factor, order, count, _ = lapack.dpstrf(products, _FAINTEST)
+    if not count or factor[0, 0] ** 2 <= _FAINTEST:  # LAPACK takes any first pivot above zero.
+        return 0, np.zeros(len(residuals))
+    matches = (rows @ residuals.T / lengths)[order[:count] - 1]
+    return count, squares(lapack.dtrtrs(factor[:count, :count], matches, trans=1)[0].T)
 
 
 def fitted_values(values: np.ndarray, basis: np.ndarray, starts: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..cohort import Cohort
 from ..errors import InputError, check_count
-from ..parallel import Seed, as_seed, run_tasks
+from ..parallel import Seed, as_seed, run_tasks, single_threaded
 from ..shuffle.test import shuffle_test
 from ..survival.cox import likelihood_ratio_test
 from .cohorts import simulate_cohort
@@ -71,6 +71,7 @@ def simulate_tests(
     return Simulation(outcomes.mask(refused).astype(float))
 
 
+@single_threaded()
 def _test_cohorts(
     scenarios: Mapping[str, Scenario],
     tests: Mapping[str, Test],

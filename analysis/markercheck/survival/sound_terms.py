@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..cohort import Cohort, clinical_snapshot, snapshot_with
+from ..standardising import z_scores
 from ..terms import Term
 
 EVENTS_PER_COLUMN = 10
@@ -21,29 +22,30 @@ def sound_terms(cohort: Cohort) -> Cohort:
     Cohort
         The same patients and values. Pass it to `fit_cox` to see the model behind a verdict.
     """
-    chosen = unset_terms(cohort)
-    return cohort.with_terms(chosen) if chosen else cohort
+    ranked = rank_terms(cohort)
+    return cohort.with_terms({**ranked, **bent_clinical(cohort, ranked).terms}) if ranked else cohort
 
 
-def unset_terms(cohort: Cohort) -> dict[str, Term]:
-    """Give the terms that `sound_terms` fills in."""
+def rank_terms(cohort: Cohort) -> dict[str, Term]:
+    """Give a rank to each variable that `sound_terms` finds a term for."""
     encoder = cohort.encoder
     rows = [
         at
-        for at, name in enumerate(encoder.names)
+        for at, name in enumerate(encoder.names.tolist())
         if name not in encoder.terms and name not in encoder.levels
     ]
     values = encoder.values[rows]
     lowest, highest = (end.reduce(values, axis=1, keepdims=True) for end in (np.fmin, np.fmax))
     graded = ((lowest < values) & (values < highest)).any(axis=1)
-    chosen = dict.fromkeys(encoder.names.to_numpy()[rows][graded], Term("rank"))
-    if bending := [name for name in cohort.clinical if name in chosen]:
-        chosen |= _clinical_terms(clinical_snapshot(cohort), bending)
-    return chosen
+    return dict.fromkeys(encoder.names.to_numpy()[rows][graded], Term("rank"))
 
 
-def _clinical_terms(cohort: Cohort, bending: list[str]) -> dict[str, Term]:
-    encoder = cohort.encoder
+def bent_clinical(cohort: Cohort, ranked: dict[str, Term]) -> Cohort:
+    """Give a snapshot of the clinical block, in which the `ranked` variables bend as far as they can."""
+    cohort = clinical_snapshot(cohort)
+    encoder, bending = cohort.encoder, [name for name in cohort.clinical if name in ranked]
+    if not bending:
+        return cohort
     spare = cohort.n_informative // EVENTS_PER_COLUMN - len(encoder.layout.columns)
     allowed = min(2 + spare // len(bending), MOST_KNOTS)
     # A knot needs patients around it, which a score of few or mostly equal values cannot give.
@@ -52,25 +54,26 @@ def _clinical_terms(cohort: Cohort, bending: list[str]) -> dict[str, Term]:
     tenths = np.arange(0.05, 1, 0.1)
     knots = {name: min(allowed, len(set(x[(tenths * len(x)).astype(int)]))) for name, x in known.items()}
     wanted = {name: Term("rank", count if count > 2 else 0) for name, count in knots.items()}
-    if _independent(cohort, wanted):
-        return wanted
+    if _independent(bent := snapshot_with(cohort, wanted)):
+        return bent
     # Some variables repeat each other once they bend, as nodes and their logarithm do.
     chosen = dict.fromkeys(bending, Term())
     for name, term in wanted.items():
-        options = (term, Term("rank"))
-        chosen[name] = next((each for each in options if _independent(cohort, chosen | {name: each})), Term())
-    return chosen
+        for each in (term, Term("rank")):
+            if _independent(snapshot_with(cohort, chosen | {name: each})):
+                chosen[name] = each
+                break
+    return snapshot_with(cohort, chosen)
 
 
-def _independent(cohort: Cohort, terms: dict[str, Term]) -> bool:
-    """Tell whether these terms give columns that the patients who inform a fit can tell apart."""
-    matrix = snapshot_with(cohort, terms).design.matrix
-    matrix = np.nan_to_num(matrix - np.nanmean(matrix, axis=0))
+def _independent(cohort: Cohort) -> bool:
+    """Tell whether the patients who inform a fit can tell its columns apart."""
     strata = np.zeros(len(cohort)) if cohort.strata is None else cohort.strata
     informing = cohort.time >= cohort.time[cohort.event].min(initial=np.inf)
-    matrix = np.hstack([matrix, strata[:, None] == np.unique(strata[informing])])[informing]
-    matrix /= np.maximum(np.linalg.norm(matrix, axis=0), 1e-300)
-    return bool(np.linalg.eigvalsh(matrix.T @ matrix)[0] > 1e-8)
+    rows = np.vstack([z_scores(cohort.design.matrix.T), np.unique(strata[informing])[:, None] == strata])
+    products = rows * informing @ rows.T
+    lengths = np.maximum(np.sqrt(products.diagonal()), 1e-100)
+    return bool(np.linalg.eigvalsh(products / lengths / lengths[:, None])[0] > 1e-8)
 
 
 def every_level(cohort: Cohort) -> Cohort:
