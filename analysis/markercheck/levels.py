@@ -1,5 +1,6 @@
-"""Matches the levels in a new table to those that a model knows."""
+"""When two spellings are one level, and which of a model's levels each new patient has."""
 
+import re
 import unicodedata
 
 import pandas as pd
@@ -8,9 +9,9 @@ from .errors import InputError, name_some
 
 
 def level_key(level: object) -> str:
-    """Spell a level so that `III` matches ` iii`, and `2` matches `2.0`."""
-    words = unicodedata.normalize("NFKC", str(level)).casefold().split()
-    return " ".join(words).removesuffix(".0").removesuffix(".")
+    """Spell a level so that `III` matches ` iii.`, and `2` matches `2.0`."""
+    text = unicodedata.normalize("NFKC", str(level)).replace("\0", " ")  # fixed-width exports pad with it
+    return re.sub(r"^(-?\d+)\.0$", r"\1", " ".join(text.casefold().split())).removesuffix(".")
 
 
 def has_level(values: pd.Series, level: str) -> pd.Series:

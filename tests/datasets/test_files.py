@@ -130,7 +130,7 @@ def test_what_is_derived_is_reused_only_while_file_code_and_store_are_unchanged(
     assert derive() == ("new", 4)
 
 
-@pytest.mark.parametrize("edited", ["expression_set.py", "tcga_records.py"])
+@pytest.mark.parametrize("edited", ["r_files.py", "tcga_records.py"])
 def test_an_edit_to_any_reader_derives_again(site, monkeypatch, edited):
     files.derived("a.txt", Path.read_text)
     checksum = files.sha256

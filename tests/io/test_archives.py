@@ -122,21 +122,15 @@ def test_a_processed_matrix_takes_an_sdrf_and_a_sheet(write):
     assert cohort.samples.loc["T1", ["stage", "platin"]].tolist() == ["I", "yes"]
 
 
-@pytest.mark.parametrize(
-    ("member", "described"),
-    [
-        *((name, True) for name in ("with_surv", "summarized", "ranged$logs", "dge", "elist")),
-        *((name, False) for name in ("bare", "matrix", "frame")),
-    ],
-)
-def test_every_usual_r_container_is_read(member, described):
+@pytest.mark.parametrize("member", ["with_surv", "matrix", "frame", "dge$counts", "elist$E"])
+def test_a_matrix_is_found_in_a_workspace(member):
     cohort = mc.read_expression(REFERENCE / "containers.rda", member=member)
     assert cohort.values.to_dict("split") == {
         "index": ["1_at", "2_at"],
         "columns": ["a", "b", "c"],
         "data": [[1, 3, 5], [2, 4, 6]],
     }
-    if described:
+    if member == "with_surv":
         assert cohort.genes.tolist() == ["TP53", "ESR1"]
         assert cohort.samples["stage"].dropna().to_dict() == {"a": "I", "c": "III"}
 
@@ -213,6 +207,11 @@ def test_an_expression_set_from_biobase(name, member):
     assert np.nanmin(cohort.values.to_numpy()) == 1.5
     assert cohort.symbols.to_dict() == {"1_at": "TP53", "2_at": "ESR1"}
     assert cohort.samples.fillna("").to_dict("list") == {"stage": ["I", "", "III"], "age": [61, 45, ""]}
+
+
+def test_an_expression_set_may_describe_nothing():
+    cohort = mc.read_expression(REFERENCE / "expression_sets.rda", member="both$bare")
+    assert (list(cohort.values.index), list(cohort.samples.index)) == (["1_at", "2_at"], ["a", "b", "c"])
 
 
 def test_bad_r_files_are_refused(write):

@@ -148,7 +148,7 @@ def test_a_table_is_found_in_a_workspace_and_chosen_if_there_are_several(read):
     others = {"bytes": ints(24, 3) + b"abc", "base": ints(250), "n": real(1)}
     assert_frame_equal(read(rda(**others, d=TABLE), "t.rda", text=["id"]), CLEAN)
     two = rda(d=frame(a=real(1, 2, 3)), more=listing(TABLE, names=text("second")))
-    with pytest.raises(InputError, match=r"'d', 'more\$second'. Choose one with sheet"):
+    with pytest.raises(InputError, match=r"'d', 'more\$second'. Name one of them as sheet"):
         read(two, "t.rda")
     assert_frame_equal(read(two, "t.rda", sheet="more$second", text=["id"]), CLEAN)
 
@@ -156,7 +156,7 @@ def test_a_table_is_found_in_a_workspace_and_chosen_if_there_are_several(read):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (rds(real(1)), "no data frame or matrix"),
+        (rds(real(1)), "no data frame, dense matrix"),
         (b"a,b\n1,2\n", "not written by R"),
         (rds(TABLE)[:-30], "cut short.*saveRDS"),
         (lzma.compress(rds(TABLE))[:-30], "whole file"),

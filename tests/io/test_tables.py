@@ -13,8 +13,9 @@ from pandas.testing import assert_frame_equal
 
 from markercheck import InputError
 from markercheck.io import text
-from markercheck.io.cells import level_key, numbers
+from markercheck.io.cells import numbers
 from markercheck.io.tables import read_table
+from markercheck.levels import level_key
 
 CLEAN = pd.DataFrame(
     {"id": ["007", "08", "9"], "dose": [1.5, np.nan, -1234.25], "site": ["Zürich", "None", np.nan]}
@@ -173,6 +174,7 @@ def test_codes_that_python_would_take_for_numbers_stay_text():
 
 def test_a_level_is_the_same_however_it_was_typed_or_padded():
     assert set(map(level_key, ["IV", " iv. ", "ＩＶ", "IV\0"])) == {"iv"}
+    assert [level_key(code) for code in (2.0, "2.0", "C50.0", "C50")] == ["2", "2", "c50.0", "c50"]
 
 
 def test_one_bad_cell_deep_in_a_matrix_is_named():

@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from ..io.expression import Expression
-from ..io.expression_set import read_expression_sets
+from ..io.r_files import read_expression_sets
 from .files import derived, read_survset
 
 DAYS_IN_MONTH = 365.25 / 12

@@ -1,7 +1,6 @@
 """Turn typed cells into numbers, text or missing values, without guessing."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import TypeAlias
@@ -93,12 +92,6 @@ def cells_of(column: pd.Series) -> list[str]:
 def as_text(value: object) -> str:
     """Write a cell as a person would type it, so that 7.0 is ``7``."""
     return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
-
-
-def level_key(value: object) -> str:
-    """Reduce a cell to what matters in comparing it: not its case, its spaces or a full stop."""
-    text = unicodedata.normalize("NFKC", as_text(value)).replace("\0", " ")  # fixed-width exports pad with it
-    return " ".join(text.casefold().split()).removesuffix(".")
 
 
 def is_missing(value: object) -> bool:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from ..errors import InputError, unknown_name
 from ..exclusions import leave_out
-from .cells import level_key
+from ..levels import level_key
 
 Level = str | float | bool
 Class = TypeVar("Class")

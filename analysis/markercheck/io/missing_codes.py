@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from .cells import level_key, name_rows
+from ..levels import level_key
+from .cells import name_rows
 from .variables import WIDE_PANEL, values_in
 
 Codes: TypeAlias = Iterable[object] | Mapping[str, object] | None

@@ -1,20 +1,24 @@
 """R's .rds and .rda files, read without R.
 
-rdata parses them. Its own conversion stops at much that tables hold, such as a column made by scale().
+rdata parses them. Its own conversion is several times slower, and stops at a function in a workspace.
 """
 
 import zoneinfo
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError
+from ..errors import InputError, check_choice, name_some
 from .labels import with_labels
 from .text import read_bytes
+
+Member = TypeVar("Member")
+# The matrix, and the tables that describe its columns and its rows.
+ExpressionSet = tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]
 
 R_SUFFIXES = (".rds", ".rda", ".rdata")
 
@@ -42,22 +46,53 @@ def read_r(path: Path) -> Any:
         ) from error
 
 
-def members(content: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+def _members(content: Any, name: str = "") -> Iterator[tuple[str, Any]]:
     """Yield each object of an R file with its name; one inside a list is ``list$member``."""
     if not isinstance(content, dict | list):
         yield name, content
         return
     for key, member in content.items() if isinstance(content, dict) else enumerate(content, 1):
-        yield from members(member, f"{name}${key}".removeprefix("$"))
+        yield from _members(member, f"{name}${key}".removeprefix("$"))
 
 
 def read_r_tables(path: Path) -> dict[str, pd.DataFrame]:
     """Return a file's data frames and matrices by name, with any row names as a first, unnamed column."""
     return {
         name: table.reset_index(drop=isinstance(table.index, pd.RangeIndex), names="", allow_duplicates=True)
-        for name, table in members(read_r(path))
+        for name, table in _members(read_r(path))
         if isinstance(table, pd.DataFrame)
     }
+
+
+def read_expression_sets(path: Path) -> dict[str, ExpressionSet]:
+    """Return a file's Bioconductor ExpressionSets by name."""
+    sets = {}
+    for name, slots in _members(read_r(path)):
+        if "exprs" in getattr(slots, "assayData", ()):
+            samples, features = _plain(slots.phenoData.data), _plain(slots.featureData.data)
+            values = pd.DataFrame(slots.assayData["exprs"].to_numpy(float), features.index, samples.index)
+            sets[name] = values, samples, features
+    return sets
+
+
+def _plain(table: pd.DataFrame) -> pd.DataFrame:
+    """Give an R data frame the floats and text that a table from any other file has."""
+    plain = table.astype(object).where(table.notna(), np.nan)
+    numbers = table.select_dtypes("number", exclude="bool").columns
+    return plain.astype(dict.fromkeys(numbers, float)).rename(index=str, columns=str)
+
+
+def choose_member(found: Mapping[str, Member], name: str | None, parameter: str) -> Member:
+    """Return the object that `parameter` names, or the only one."""
+    if not found:
+        raise InputError(
+            "The R file holds no data frame, dense matrix or ExpressionSet. In R, make one with "
+            "as.data.frame(x), as.matrix(x) or, of a SummarizedExperiment, assay(x), and save that."
+        )
+    if name is None and len(found) > 1:
+        raise InputError(f"The R file holds {name_some(found, 20)}. Name one of them as {parameter}.")
+    check_choice(parameter, name := name or next(iter(found)), found)
+    return found[name]
 
 
 class _Converter:
@@ -121,9 +156,9 @@ def _list(items: list[Any], attributes: dict[str, Any]) -> Any:
             columns.append(
                 item.add_prefix(f"{name}.") if item.shape[1] > 1 else item.set_axis([name], axis=1)
             )
-    table = pd.concat([column.reset_index(drop=True) for column in columns] or [pd.DataFrame()], axis=1)
     rows = attributes["row.names"]  # plain numbering is stored as NA and the count
-    return table if rows.hasnans or len(rows) != len(table) else table.set_axis(pd.Index(rows))
+    index = pd.RangeIndex(1, abs(int(rows[1])) + 1) if rows.hasnans else pd.Index(rows)
+    return pd.concat([column.set_axis(index) for column in columns] or [pd.DataFrame(index=index)], axis=1)
 
 
 def _vector(values: np.ndarray, attributes: dict[str, Any]) -> pd.Series | pd.DataFrame:

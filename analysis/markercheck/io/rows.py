@@ -8,8 +8,9 @@ import pandas as pd
 
 from ..errors import InputError, name_some
 from ..exclusions import leave_out
+from ..levels import level_key
 from . import barcodes, repeats
-from .cells import as_text, level_key, name_rows
+from .cells import as_text, name_rows
 from .identifying import names_patients
 from .joining import ROW_NUMBER, Ids, guess_id, match_ids, sample_column
 from .missing_codes import without_codes

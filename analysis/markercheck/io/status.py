@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, name_some
-from .cells import as_text, level_key
+from ..levels import level_key
+from .cells import as_text
 from .variables import values_in
 
 CENSORED, EVENT, COMPETING = 0, 1, 2

@@ -18,7 +18,7 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from ..errors import InputError, check_choice, name_some
 from .cells import as_text, cells_of, interpret, is_missing, is_number
 from .labels import LABELLED_FORMATS, read_labelled
-from .r_files import R_SUFFIXES, read_r_tables
+from .r_files import R_SUFFIXES, choose_member, read_r_tables
 from .text import ROWS_INSPECTED, File, is_filled, read_bytes, read_delimited
 
 Source: TypeAlias = File | pd.DataFrame
@@ -60,7 +60,7 @@ def read_table(
         elif kind in LABELLED_FORMATS:
             table = _from_frame(read_labelled(read_bytes(source), kind, label), text)
         elif kind in R_SUFFIXES:
-            table = _from_frame(_r_table(Path(fsdecode(source)), sheet), text)
+            table = _from_frame(choose_member(read_r_tables(Path(fsdecode(source))), sheet, "sheet"), text)
         elif kind in _WORKBOOKS:
             table = _from_rows(_sheet_rows(read_bytes(source), sheet), ",", text, label)
         else:
@@ -100,19 +100,6 @@ def check_names_differ(names: pd.Index) -> None:
 def _parquet_table(content: bytes) -> pd.DataFrame:
     """Read as pandas does, but without its scanner, which takes gigabytes for 20,000 columns."""
     return ParquetFile(io.BytesIO(content), pre_buffer=False).read(use_threads=False).to_pandas()
-
-
-def _r_table(path: Path, name: str | None) -> pd.DataFrame:
-    tables = read_r_tables(path)
-    if not tables:
-        raise InputError(
-            f"{path.name} holds no data frame or matrix. In R, make one with as.data.frame(), and save that."
-        )
-    if name is None and len(tables) > 1:
-        raise InputError(f"{path.name} holds the tables {name_some(tables, 20)}. Choose one with sheet.")
-    name = next(iter(tables)) if name is None else name
-    check_choice("table", name, tables)
-    return tables[name]
 
 
 def _sheet_rows(content: bytes, sheet: str | None) -> Iterator[list[str]]:
@@ -205,7 +192,4 @@ def _named(frame: pd.DataFrame, headings: list[str]) -> pd.DataFrame:
     """Name the columns, and drop empty rows and the empty columns that have no heading."""
     filled = frame.notna().to_numpy()
     headed = np.array([bool(heading.strip()) for heading in headings], bool)
-    # pandas 3 gives text a type of its own. Here it is object under every version.
-    if worded := [at for at, dtype in frame.dtypes.items() if isinstance(dtype, pd.StringDtype)]:
-        frame = frame.astype(dict.fromkeys(worded, object))
     return frame.set_axis(_names(headings), axis=1).loc[filled.any(axis=1), headed | filled.any(axis=0)]

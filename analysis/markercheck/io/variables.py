@@ -9,7 +9,8 @@ import pandas as pd
 from pandas.api.types import is_list_like, is_string_dtype
 
 from ..errors import InputError, check_choice, name_some, unknown_name
-from .cells import as_text, is_number, level_key, numbers
+from ..levels import level_key
+from .cells import as_text, is_number, numbers
 from .joining import looks_like_id
 from .tables import check_names_differ
 

@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, check_choice, unknown_name
-from .cells import as_text, level_key, numbers
+from ..levels import level_key
+from .cells import as_text, numbers
 from .variables import values_in
 
 _COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}

@@ -11,9 +11,9 @@ from ...expression.classifier import Classifier, ClassifierTest
 from ...expression.metrics import FEWEST, LEVEL
 from ...expression.result import Validation
 from ...expression.several_sets import GeneSets, as_gene_sets
-from ...io.cells import level_key
 from ...io.expression import Expression
 from ...io.measurements import UNITS
+from ...levels import level_key
 from ..text import interval, number, p_value, percent, plain
 from .added_value import listing
 
