@@ -38,6 +38,7 @@ ovarian-pfs:
 ovarian-os:
   notebook: added-value
   chapter: added-value-cohorts
+  figures: [figure-1, figure-s2]
   data: [tcga]
   title: Ovarian cancer, overall survival
   introduction: |
@@ -57,6 +58,7 @@ ovarian-os:
 ovarian-195:
   notebook: added-value
   chapter: added-value-cohorts
+  figures: []
   data: [tcga]
   title: Ovarian cancer, every antibody
   introduction: |
@@ -75,6 +77,7 @@ ovarian-195:
 kidney:
   notebook: added-value
   chapter: added-value-cohorts
+  figures: []
   data: [tcga]
   title: Kidney cancer
   introduction: |
@@ -86,6 +89,7 @@ kidney:
 survset-ovarian:
   notebook: added-value
   chapter: added-value-cohorts
+  figures: []
   data: [survset-ovarian]
   title: Genes chosen on the outcome
   introduction: |
@@ -98,6 +102,7 @@ survset-ovarian:
 liver:
   notebook: added-value
   chapter: added-value-cohorts
+  figures: []
   data: [liver]
   title: Liver cancer
   introduction: |
@@ -162,6 +167,7 @@ geloven:
 platinum-record:
   notebook: added-value
   chapter: platinum
+  figures: [primary-test, prediction]
   data: [platinum]
   title: Resistance to platinum in GSE30009
   parameters: {cohort: gse30009-platinum}
@@ -170,6 +176,7 @@ platinum-record:
 external-ovarian:
   notebook: external-added-value
   chapter: external-cohorts
+  figures: [external-gains, prediction]
   data: [gse51088, gse8842, gene-sets]
   title: From all stages to stage I
   introduction: |
@@ -189,6 +196,7 @@ external-ovarian:
 external-panel:
   notebook: external-added-value
   chapter: external-cohorts
+  figures: []
   data: [gse51088, gse30009, gene-sets]
   title: To advanced disease, on a qPCR panel
   introduction: |
@@ -208,6 +216,7 @@ external-panel:
 external-consensus:
   notebook: external-added-value
   chapter: external-cohorts
+  figures: []
   data: [consensus-ovarian, gene-sets]
   title: From TCGA to two other studies
   introduction: |
@@ -259,6 +268,7 @@ breast-er:
 breast-events:
   notebook: independent-validation
   chapter: classifier-cohorts
+  figures: []
   data: [breast]
   title: Breast cancer, early death
   introduction: |
@@ -283,6 +293,7 @@ breast-events:
 ovarian-stage:
   notebook: independent-validation
   chapter: classifier-cohorts
+  figures: [performance, projection, further-projection]
   data: [gse12470, gse51088, gse8842]
   title: Ovarian cancer, stage
   introduction: |
@@ -312,6 +323,7 @@ ovarian-stage:
 ovarian-platinum:
   notebook: independent-validation
   chapter: classifier-cohorts
+  figures: [performance, projection]
   data: [gse30009]
   title: Ovarian cancer, response to platinum
   introduction: |
@@ -334,6 +346,7 @@ ovarian-platinum:
 ovarian-relapse:
   notebook: independent-validation
   chapter: classifier-cohorts
+  figures: []
   data: [survset-ovarian]
   title: Ovarian cancer, early relapse
   introduction: |

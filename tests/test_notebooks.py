@@ -18,6 +18,7 @@ from markercheck.compendium.notebooks import (
     parameters_of,
     read_notebook,
     tagged,
+    with_parameters,
 )
 from markercheck.compendium.pages import copy_files
 from markercheck.compendium.parameters import check
@@ -76,7 +77,7 @@ def test_a_notebook_runs(name, tmp_path):
             cell.source = cell.source.replace('fetch("hgnc.table.rda");', STAND_INS[name])
     parameters = check(SMALLEST.get(name, {}), parameters_of(notebook))
     with workers(1) as pool:
-        pool.submit(execute, notebook, parameters, tmp_path, name).result()
+        pool.submit(execute, with_parameters(notebook, parameters), tmp_path, name, {}).result()
     results, saved = load_results(tmp_path), (tmp_path / "notebook.ipynb").read_bytes()
     assert results.parameters.keys() == parameters_of(notebook).keys()
     assert results.verdict or results.sentences or results.tables

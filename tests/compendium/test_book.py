@@ -6,8 +6,12 @@ import papermill
 import pytest
 from bs4 import BeautifulSoup
 
+from markercheck import InputError
 from markercheck.compendium.output import read_folder
+from markercheck.compendium.pages import Quotes
 from markercheck.compendium.results import load_results
+from markercheck.compendium.schedule import run_studies
+from markercheck.compendium.studies import load_studies
 from markercheck.resources import ROOT
 
 DOSES = {"notebook": "toy", "parameters": {"data": "../data/doses.csv"}}
@@ -16,8 +20,6 @@ INDEX = """# Front page
 {{ verdict("doses") }} The mean is {{ number(results("doses")["mean"]) }}, and $x^{{2}}$ is left alone.
 
 {{ figure("doses", "doses") }}
-
-{{ table("doses", "summary") }}
 
 {{ verdict("absent") }} See [its figure](#absent-doses) and [ours](#doses-summary).
 
@@ -68,7 +70,9 @@ def built(make_toy, tmp_path_factory):
     toy.studies(
         {
             "closing": {"notebook": "closing", "title": "Closing", "needs": ["doses", "absent"]},
-            "again": DOSES | {"title": "Again", "introduction": "A caveat.", "chapter": "compared"},
+            "again": DOSES
+            | {"title": "Again", "introduction": "A caveat.", "chapter": "compared"}
+            | {"figures": ["doses"]},
             "gone": {"notebook": "needy", "title": "Gone", "chapter": "compared"},
             "doses": DOSES
             | {"title": "Doses", "introduction": "Three patients.", "quick": {"seed": 2}}
@@ -140,6 +144,17 @@ def test_a_chapter_holds_its_runs_with_their_caveats_downloads_and_chosen_output
     assert [path.name for path in offered if path.is_file()] == ["again.ipynb", "results.json"]
 
 
+def test_a_figure_that_no_page_shows_is_recorded_but_not_drawn(built):
+    toy = built[0]
+    run = run_studies(toy.root, {"again": load_studies(toy.root)["again"]}, quick=True, require_all=True)[
+        "again"
+    ]
+    assert list(run.results.figures) == ["sketch", "doses"]
+    assert list(read_folder(run.folder / "figures")) == ["doses.png"]
+    with pytest.raises(InputError, match=r"sketch.* to its figures in book/studies.yml"):
+        Quotes({"again": run.study}, {"again": run}, quick=True).outputs("again", "sketch")
+
+
 def test_links_to_a_run_in_a_chapter_lead_there_even_if_it_was_left_out(built):
     links = {link.get_text(): link["href"] for link in article(built[1], "index").select("p a")}
     assert links["another run"] == "compared.html#study-again"
@@ -190,7 +205,7 @@ def test_prose_quotes_studies_and_survives_one_left_out(built):
     words = page.get_text()
     assert "The answer is 3.0. The mean is 3.000" in words and "x^{{2}}" in words
     assert "Absent was left out of this build." in words
-    assert page.select_one("figure img") and page.select_one("table.result")
+    assert page.select_one("figure img")
     links = {link.get_text(): link["href"] for link in page.select("p a")}
     assert links["its figure"] == "studies/absent.html"
     assert links["ours"] == "studies/doses.html#doses-summary"

@@ -9,6 +9,7 @@ import pytest
 from markercheck import InputError
 from markercheck.compendium import cache, schedule
 from markercheck.compendium.expected import expected_path, write_expected
+from markercheck.compendium.notebooks import parameters_of
 from markercheck.compendium.output import write_folder
 from markercheck.compendium.results import Results
 from markercheck.compendium.studies import load_studies
@@ -22,10 +23,12 @@ def build(toy, monkeypatch):
     def run(during=lambda label: None, **fields):
         started = {}
 
-        def execute(notebook, parameters, out, label, *, jobs):
-            started[label] = jobs
+        def execute(notebook, out, label, env):
+            started[label] = int(env["MARKERCHECK_JOBS"])
             during(label)
-            results = Results(notebook="toy", values={"seed": parameters.get("seed")}, **fields)
+            results = Results(
+                notebook="toy", values={"seed": parameters_of(notebook)["seed"].default}, **fields
+            )
             write_folder(out, {"results.json": results.model_dump_json().encode()})
 
         monkeypatch.setattr(cache, "execute", execute)

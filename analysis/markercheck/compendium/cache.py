@@ -5,7 +5,6 @@ import json
 import shutil
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 from uuid import uuid4
 
 from nbformat import NotebookNode
@@ -48,9 +47,9 @@ def is_current(entry: Path) -> bool:
     return entry.exists() and all(present(n) == was for n, was in load_results(entry).catalogue_files.items())
 
 
-def fill(entry: Path, notebook: NotebookNode, parameters: dict[str, Any], jobs: int) -> None:
-    """In a worker, run a study on so many cores, make it an entry in one step, and forget its oldest ones."""
-    execute(notebook, parameters, draft := entry.with_name(uuid4().hex), entry.parent.name, jobs=jobs)
+def fill(entry: Path, notebook: NotebookNode, env: dict[str, str]) -> None:
+    """In a worker, run a study, make it an entry in one step, and forget its oldest ones."""
+    execute(notebook, draft := entry.with_name(uuid4().hex), entry.parent.name, env)
     shutil.rmtree(entry, ignore_errors=True)
     draft.rename(entry)
     for old in sorted(entry.parent.iterdir(), key=lambda path: path.stat().st_mtime)[:-KEPT_PER_STUDY]:

@@ -46,10 +46,7 @@ class _Warnings(TextIOBase):
 
 class _InProcess(Engine):
     @classmethod
-    def execute_managed_notebook(
-        cls, run: NotebookExecutionManager, kernel_name: str, **options: Any
-    ) -> None:
-        label = options["label"]
+    def execute_managed_notebook(cls, run: NotebookExecutionManager, *_: str, label: str, **__: Any) -> None:
         shell = _Shell.instance(config=Config({"HistoryManager": {"enabled": False}}))
         shell.reset()
         for index, cell in enumerate(run.nb.cells):
@@ -76,18 +73,12 @@ def _outputs(shown: CapturedIO) -> list[NotebookNode]:
     return outputs
 
 
-def run_cells(notebook: NotebookNode, label: str, *, progress: bool) -> NotebookNode:
+def run_cells(notebook: NotebookNode, label: str, *, cwd: str, progress: bool) -> NotebookNode:
     """Return a notebook with its outputs, or raise the first failure."""
     papermill_engines.register("in-process", _InProcess)
     bar = {"desc": label, "leave": False, "disable": None, "bar_format": "{l_bar}{bar}| {elapsed}"}
-    executed = papermill.execute_notebook(
-        notebook,
-        None,
-        engine_name="in-process",
-        kernel_name="python3",
-        progress_bar=progress and bar,
-        label=label,
-    )
+    options = {"engine_name": "in-process", "kernel_name": "python3", "progress_bar": progress and bar}
+    executed = papermill.execute_notebook(notebook, None, cwd=cwd, label=label, **options)
     for part in (executed, *executed.cells):
         del part.metadata["papermill"]
     return executed

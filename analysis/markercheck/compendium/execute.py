@@ -4,10 +4,9 @@ import os
 import warnings
 from collections.abc import Iterator, Mapping
 from concurrent.futures import BrokenExecutor, Executor
-from contextlib import chdir, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import nbformat
 from joblib.externals.loky import ProcessPoolExecutor
@@ -15,7 +14,6 @@ from nbformat import NotebookNode
 
 from ..datasets import files
 from ..errors import BuildError
-from .notebooks import with_parameters
 from .quick_start import quicken
 
 SETTINGS = {
@@ -45,20 +43,14 @@ def workers(count: int, **env: str) -> Iterator[Executor]:
 
 
 def execute(
-    notebook: NotebookNode, parameters: Mapping[str, Any], out: Path, label: str, *, jobs: int | None = None
+    notebook: NotebookNode, out: Path, label: str, env: Mapping[str, str], *, progress: bool = False
 ) -> None:
-    """In one of the `workers`, run a notebook and fill `out` with its files and notebook.ipynb.
-
-    `jobs` is a study's share of the cores while the book is built.
-    """
+    """In one of the `workers`, run a notebook and fill `out` with its files and notebook.ipynb."""
     from .engine import run_cells  # The command itself need not wait for IPython.
 
-    os.environ.update(MARKERCHECK_OUT=str(out), MARKERCHECK_FOR="book" if jobs else "report")
-    if jobs:
-        os.environ["MARKERCHECK_JOBS"] = str(jobs)
+    os.environ.update(env, MARKERCHECK_OUT=str(out))
     files.requested.clear()
-    with chdir(os.environ["IPYTHONDIR"]):
-        executed = run_cells(with_parameters(notebook, parameters), label, progress=not jobs)
+    executed = run_cells(notebook, label, cwd=os.environ["IPYTHONDIR"], progress=progress)
     if not (out / "results.json").exists():
         raise BuildError(f"{label} never called report.finish().")
     nbformat.write(executed, out / "notebook.ipynb")

@@ -10,13 +10,12 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from ..errors import check_choice
+from ..errors import InputError, check_choice
 from .notebooks import code_cells, is_shown, kind_of, tagged, with_parameters
 from .results import Results, jsonable
 from .run import output_html
 from .schedule import Run
 from .studies import Study
-from .tables import as_html
 from .text import plain
 
 
@@ -32,13 +31,15 @@ def _folded(summary: str, body: str, kind: str) -> str:
     return f'<details class="{kind}"><summary>{summary}</summary>\n\n{body}\n\n</details>'
 
 
-def _figure(study: str, results: Results, name: str, label: str = "") -> str:
-    check_choice(f"figure in {study} called", name, results.figures)
+def _figure(study: Study, results: Results, name: str, label: str = "") -> str:
+    check_choice(f"figure in {study.id} called", name, results.figures)
+    if study.figures is not None and name not in study.figures:
+        raise InputError(f"{study.id} did not draw {name}. Add that to its figures in book/studies.yml.")
     about = results.figures[name]
-    path, caption = f"/studies/{study}/figures/{name}.png", " ".join(about["caption"].split())
+    path, caption = f"/studies/{study.id}/figures/{name}.png", " ".join(about["caption"].split())
     if "narrow" in about:
         options = {"alt": about["alt"], "class": "narrow"}
-        caption += "\n\n" + _directive("image", "", f"/studies/{study}/{about['narrow']}", **options)
+        caption += "\n\n" + _directive("image", "", f"/studies/{study.id}/{about['narrow']}", **options)
     return _directive("figure", caption, path, name=label, alt=about["alt"], width=f"{about['width']}px")
 
 
@@ -61,15 +62,7 @@ class Quotes:
     def figure(self, study: str, name: str) -> str:
         """Show one of a study's figures with its caption."""
         results = self.results(study)
-        return _figure(study, results, name) if results else self._absent(study)
-
-    def table(self, study: str, name: str, digits: int = 3) -> str:
-        """Show one of a study's tables under its caption."""
-        if not (results := self.results(study)):
-            return self._absent(study)
-        check_choice(f"table in {study} called", name, results.tables)
-        table = results.tables[name]
-        return f"{table.caption}\n\n{_directive('raw', as_html(table, digits=digits), 'html')}"
+        return _figure(self.studies[study], results, name) if results else self._absent(study)
 
     def link(self, study: str, name: str, words: str) -> str:
         """Link to a figure or table, and stop the build if the study does not make it."""
@@ -209,7 +202,7 @@ def _output(output: NotebookNode, study: Study, results: Results) -> str:
         return output.data["text/markdown"]
     name = output.metadata.markercheck.name if kind else ""
     if kind == "figure":
-        return _figure(study.id, results, name, label=f"{study.id}-{name}")
+        return _figure(study, results, name, label=f"{study.id}-{name}")
     html = _directive("raw", output_html(output).replace(f' id="{name}"', "", 1), "html")
     if kind == "table":
         offer = f"{{download}}`CSV </studies/{study.id}/tables/{name}.csv>`"

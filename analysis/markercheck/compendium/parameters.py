@@ -196,14 +196,7 @@ def with_values(source: str, values: Mapping[str, Any]) -> str:
 def check(given: Mapping[str, Any], known: Mapping[str, Parameter], folder: Path = Path()) -> dict[str, Any]:
     """Check and convert parameters. The command, papermill and JupyterLab all come through here.
 
-    Parameters
-    ----------
-    given : mapping
-        Values by name, as text or already typed.
-    known : mapping
-        The notebook's parameters.
-    folder : Path
-        What relative paths are relative to. They come back absolute.
+    Values are text or already typed. Paths are relative to `folder`, and come back absolute.
     """
     for name in given:
         if name not in known:

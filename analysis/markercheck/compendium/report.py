@@ -3,6 +3,8 @@
 import os
 import re
 import time
+from base64 import b64encode
+from html import escape
 from inspect import cleandoc
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,7 +21,6 @@ from ..errors import InputError, check_choice
 from ..io.identifying import without_ids
 from ..plots.style import PIXELS_PER_INCH, Plot, render
 from . import tables
-from .figures import figure_html
 from .output import check_destination, publish
 from .results import Results, jsonable
 from .session import check_session
@@ -84,22 +85,22 @@ class Report:
 
         The caption is shown in either case. `alt` is plain text.
         """
+        # Drawing is slow, so our commands say which files they will use. Jupyter needs none for a phone.
+        wanted = re.compile(os.environ.get("MARKERCHECK_DRAW", "(?!narrow/).*")).fullmatch
+        alt, width, picture = " ".join(alt.split()), round(figure.get_figwidth() * PIXELS_PER_INCH), ""
+        about = self.results.figures[name] = {"caption": caption, "alt": alt, "width": width}
         shown = figure.shown if isinstance(figure, Plot) else b""
-        png = shown or render(figure, "png")
-        self._keep("figures", name, png=png)
-        # The book has no use for the SVG, nor Jupyter for a phone's version, so neither waits for it.
-        if (purpose := os.environ.get("MARKERCHECK_FOR")) != "book":
+        if wanted(f"{name}.png"):
+            self._keep("figures", name, png=(png := shown or render(figure, "png")))
+            source = f"data:image/png;base64,{b64encode(png).decode()}"
+            picture = f'<img src="{source}" alt="{escape(alt)}" width="{width}">'
+        if wanted(f"{name}.svg"):
             self._keep("figures", name, svg=render(figure, "svg", settled=True))
-        width = round(figure.get_figwidth() * PIXELS_PER_INCH)
-        about = self.results.figures[name] = {
-            "caption": caption,
-            "alt": " ".join(alt.split()),
-            "width": width,
-        }
-        if purpose and isinstance(figure, Plot) and (narrow := figure.narrow()):
+        if wanted(f"narrow/{name}.svg") and isinstance(figure, Plot) and (narrow := figure.narrow()):
+            self._keep("figures/narrow", name, svg=render(narrow, "svg"))
             about["narrow"] = f"figures/narrow/{name}.svg"
-            self._files[about["narrow"]] = render(narrow, "svg")
-        self._show("figure", figure_html(name, about, b"" if shown else png), name=name)
+        below = f"<figcaption>{self._markdown.renderInline(caption)}</figcaption>"
+        self._show("figure", f'<figure id="{name}">{"" if shown else picture}{below}</figure>', name=name)
 
     def table(
         self,

@@ -1,5 +1,7 @@
 """One notebook on a user's own data, ending in a report that can be sent to a co-author."""
 
+import re
+from base64 import b64encode
 from collections.abc import Collection, Mapping
 from html import escape
 from importlib.util import find_spec
@@ -9,21 +11,13 @@ from typing import Any
 
 import jinja2
 import nbformat
+from markdown_it.token import Token
+from mdit_py_plugins.anchors import anchors_plugin
 from mdit_py_plugins.myst_role import myst_role_plugin
 from nbformat import NotebookNode
 
 from .execute import execute, workers
-from .figures import figure_html
-from .notebooks import (
-    is_shown,
-    kind_of,
-    parameters_of,
-    read_notebook,
-    tagged,
-    title_of,
-    user_parameters,
-    with_parameters,
-)
+from .notebooks import is_shown, kind_of, parameters_of, read_notebook, tagged, title_of, with_parameters
 from .output import check_destination, publish, read_folder
 from .parameters import check, read_parameter_file
 from .results import Results, jsonable
@@ -42,7 +36,8 @@ def run_notebook(
     check_destination(out, ["report.html", "notebook.ipynb", "results.json"])
     notebook.cells = [cell for cell in notebook.cells if not tagged(cell, "book-only")]
     with TemporaryDirectory(prefix="markercheck-") as draft, workers(1) as pool:
-        pool.submit(execute, notebook, parameters, Path(draft), name).result()
+        ready, env = with_parameters(notebook, parameters), {"MARKERCHECK_DRAW": ".*"}
+        pool.submit(execute, ready, Path(draft), name, env, progress=True).result()
         files = read_folder(Path(draft))
 
     # What is shared names the user's files, but not the folders that they are in.
@@ -53,7 +48,7 @@ def run_notebook(
     # As the results hold them, which is without patients' ids.
     shared = {name: results.parameters.get(name, value) for name, value in jsonable(parameters).items()}
     executed = with_parameters(nbformat.reads(files["notebook.ipynb"].decode(), 4), shared)
-    hidden = known.keys() - user_parameters(notebook).keys() - parameters.keys()
+    hidden = {name for name in known if known[name].book_only} - parameters.keys()
     files["notebook.ipynb"] = nbformat.writes(executed).encode()
     files["report.html"] = report_page(executed, results, files, hidden).encode()
     publish(out, files)
@@ -79,53 +74,45 @@ def output_html(output: NotebookNode) -> str:
     return f"<pre>{escape(data.get('text/plain', ''))}</pre>"
 
 
+def _role(renderer: object, tokens: list[Token], index: int, *rest: object) -> str:
+    name, content = tokens[index].meta["name"], tokens[index].content
+    return escape(citation(name, content) if name.startswith("cite") else content.partition(" <")[0])
+
+
 def report_page(
     executed: NotebookNode, results: Results, files: Mapping[str, bytes], hidden: Collection[str]
 ) -> str:
     """Make one HTML file that holds everything it shows: the verdict first, no code, no `hidden` setting."""
-    prose = markdown_renderer(allow_html=True).use(myst_role_plugin)
-    sections: dict[str, str] = {}
+    renderer = markdown_renderer(allow_html=True).use(myst_role_plugin)
+    renderer.use(anchors_plugin, min_level=2, slug_func=lambda title: "section-" + re.sub(r"\W", "-", title))
+    renderer.add_render_rule("myst_role", _role)
 
-    def heading(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
-        if tokens[index].tag == "h2":
-            tokens[index].attrs["id"] = anchor = f"section-{len(sections) + 1}"
-            sections[anchor] = renderer.renderInline(tokens[index + 1].children, options, env)
-        return renderer.renderToken(tokens, index, options, env)
-
-    def link(renderer: Any, tokens: Any, index: int, options: Any, env: Any) -> str:
+    def prose(source: str) -> str:
         # The book's other pages do not travel with a report.
-        if "://" not in tokens[index].attrs["href"]:
-            del tokens[index].attrs["href"]
-        return renderer.renderToken(tokens, index, options, env)
-
-    def role(renderer: Any, tokens: Any, index: int, *rest: Any) -> str:
-        name, content = tokens[index].meta["name"], tokens[index].content
-        return escape(citation(name, content) if name.startswith("cite") else content.partition(" <")[0])
-
-    for rule, render in {"heading_open": heading, "link_open": link, "myst_role": role}.items():
-        prose.add_render_rule(rule, render)
+        return re.sub(r'<a href="(?!\w+://)[^"]*"', "<a", renderer.render(source))
 
     def shown(output: NotebookNode) -> str:
-        if kind_of(output) != "figure":
+        about = results.figures[output.metadata.markercheck.name] if kind_of(output) == "figure" else {}
+        if "narrow" not in about:
             return output_html(output)
-        name = output.metadata.markercheck.name
-        about = results.figures[name]
-        return figure_html(name, about, files[f"figures/{name}.png"], files.get(about.get("narrow", ""), b""))
+        # Not a <picture>, whose source does not change back when a phone prints the page.
+        source = f"data:image/svg+xml;base64,{b64encode(files[about['narrow']]).decode()}"
+        narrow = f'<img class="narrow" src="{source}" alt="{escape(about["alt"])}">'
+        return output_html(output).replace("<figcaption>", f"{narrow}<figcaption>", 1)
 
-    body = [prose.render(executed.cells[0].source.partition("\n")[2])]
+    body = prose(executed.cells[0].source.partition("\n")[2])
     for cell in executed.cells[1:]:
         if cell.cell_type == "markdown" and is_shown(cell, results.values):
-            body.append(prose.render(cell.source))
-        body += [shown(output) for output in cell.get("outputs", ()) if kind_of(output) != "verdict"]
+            body += prose(cell.source)
+        body += "\n".join(shown(output) for output in cell.get("outputs", ()) if kind_of(output) != "verdict")
     verdict = markdown_renderer().render(results.verdict)
-    has_maths = any('class="math' in html for html in (verdict, *body))
     pages = jinja2.Environment(loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True)
     return pages.get_template("report.html").render(
         title=title_of(executed),
         verdict=verdict,
-        body="\n".join(body),
-        sections=sections,
+        body=body,
+        sections=dict(re.findall('<h2 id="(.*?)">(.*?)</h2>', body)),
         results=results,
         hidden=hidden,
-        mathjax=mathjax().read_text("utf-8") if has_maths else "",
+        mathjax=mathjax().read_text("utf-8") if 'class="math' in verdict + body else "",
     )

@@ -1,7 +1,7 @@
 """Runs studies side by side, each after those that it reads, unless the cache holds them."""
 
 from collections.abc import Mapping
-from concurrent.futures import Future, as_completed
+from concurrent.futures import Executor, Future, as_completed
 from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
@@ -16,8 +16,7 @@ from ..resources import cache_folder
 from . import cache
 from .execute import workers
 from .expected import Finding, expected_seconds
-from .notebooks import code_cells, parameters_of, read_notebook
-from .parameters import check
+from .notebooks import code_cells, with_parameters
 from .results import load_results
 from .studies import Study
 
@@ -38,7 +37,10 @@ def run_studies(
 
     `caches` is a folder to use in place of the user's, for compiled code too.
     """
-    runs = {name: _prepare(root, study, quick=quick) for name, study in studies.items()}
+    runs = {}
+    for name, study in studies.items():
+        notebook, parameters = study.prepare(root, quick=quick)
+        runs[name] = Run(study=study, notebook=notebook, parameters=parameters)
     order = TopologicalSorter({name: runs.keys() & study.needs for name, study in studies.items()})
     order.prepare()
     shared, cores = cache.shared_key(root), count_workers(-1)
@@ -50,12 +52,11 @@ def run_studies(
             for run in due:
                 _hand_over_needs(run, runs)
                 code = [(cell.source, cell.metadata.get("tags")) for cell in code_cells(run.notebook)]
-                run.folder = store / run.study.id / cache.digest(shared, code, run.parameters)
+                run.folder = (
+                    store / run.study.id / cache.digest(shared, code, run.parameters, run.study.figures)
+                )
             stale = [run for run in due if not cache.is_current(run.folder)]
-            jobs = max(1, cores // max(1, len(stale)))
-            started = {
-                pool.submit(cache.fill, run.folder, run.notebook, run.parameters, jobs): run for run in stale
-            }
+            started = {_start(run, pool, max(1, cores // len(stale))): run for run in stale}
             for run in (run for run in due if run not in stale):
                 print(_conclude(run, None, require_all=require_all))
             for task in tqdm(as_completed(started), "Studies", len(started), leave=False, disable=None):
@@ -64,14 +65,10 @@ def run_studies(
     return runs
 
 
-def _prepare(root: Path, study: Study, *, quick: bool) -> Run:
-    given = study.parameters | (study.quick if quick else {})
-    try:
-        notebook = read_notebook(root, study.notebook)
-        parameters = check(given, parameters_of(notebook), root / "book")
-    except InputError as error:
-        raise InputError(f"Study {study.id}: {error}") from None
-    return Run(study=study, notebook=notebook, parameters=parameters)
+def _start(run: Run, pool: Executor, cores: int) -> Future[None]:
+    names = ".*" if run.study.figures is None else "|".join(run.study.figures)
+    env = {"MARKERCHECK_JOBS": str(cores), "MARKERCHECK_DRAW": rf"({names})\.png|narrow/({names})\.svg"}
+    return pool.submit(cache.fill, run.folder, with_parameters(run.notebook, run.parameters), env)
 
 
 def _hand_over_needs(run: Run, runs: Mapping[str, Run]) -> None:
@@ -83,9 +80,8 @@ def _hand_over_needs(run: Run, runs: Mapping[str, Run]) -> None:
         run.lacking.update(found.lacking if found.results else [name])
     if stored:
         source = f"# What the book's other studies found.\nSTORED_RESULTS = {stored!r}"
-        run.notebook.cells.insert(
-            1, new_code_cell(source, id="stored-results", metadata={"tags": ["report"]})
-        )
+        cell = new_code_cell(source, id="stored-results", metadata={"tags": ["report"]})
+        run.notebook.cells.insert(1, cell)
 
 
 def _conclude(run: Run, task: Future[None] | None, *, require_all: bool) -> str:

@@ -5,9 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import yaml
+from nbformat import NotebookNode
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ..errors import InputError, check_choice
+from .notebooks import parameters_of, read_notebook
+from .parameters import check
 
 
 class Study(BaseModel):
@@ -21,11 +24,22 @@ class Study(BaseModel):
     introduction: str = ""
     # The prose page that compares it with other runs of its notebook.
     chapter: str = ""
+    # The only ones that pages show, so that the book need not draw the others. By default, all.
+    figures: list[str] | None = None
     # Its entries in book/data.md, which are labelled ``data-<entry>``.
     data: list[str] = []
     needs: list[str] = []
     parameters: dict[str, Any] = {}
     quick: dict[str, Any] = {}
+
+    def prepare(self, root: Path, *, quick: bool) -> tuple[NotebookNode, dict[str, Any]]:
+        """Return the study's notebook and its checked parameters."""
+        given = self.parameters | (self.quick if quick else {})
+        try:
+            notebook = read_notebook(root, self.notebook)
+            return notebook, check(given, parameters_of(notebook), root / "book")
+        except InputError as error:
+            raise InputError(f"Study {self.id}: {error}") from None
 
 
 def load_studies(root: Path) -> dict[str, Study]:
