@@ -14,7 +14,7 @@ from markercheck.compendium.cohort_pair import slow_parts
 from markercheck.compendium.waiting import announce
 from markercheck.compendium.wording import external as words
 from markercheck.compendium.wording import external_answers as answers
-from markercheck.compendium.wording.external_tables import characteristics
+from markercheck.compendium.wording.external_tables import side_by_side
 
 MGUS = pd.read_csv(Path(__file__).parent / "reference" / "mgus2.csv")
 NUMBERS = ["age", "hgb", "creat", "mspike"]
@@ -94,7 +94,7 @@ def test_a_model_is_converted_to_the_cohorts_unit_of_time():
     check = result.tests[result.best].validate()
     assert check.expected == pytest.approx(expected.expected)
     assert "times from months to years" in words.verdict(result, check, {})
-    for table in (characteristics(None, [model], years, {}), characteristics(months, [], years, {})):
+    for table in (side_by_side(None, [model], years, {}), side_by_side(months, [], years, {})):
         first, second = table.filter(like="Median follow-up", axis=0).iloc[0].astype(float)
         assert first == pytest.approx(second, rel=0.01)
 

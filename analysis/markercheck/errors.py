@@ -12,10 +12,6 @@ class MissingDataError(InputError):
     """A catalogue file is not on this computer and could not be downloaded."""
 
 
-class UnknownColumnError(InputError):
-    """A table lacks a column that was asked for."""
-
-
 class BuildError(RuntimeError):
     """A notebook or a page failed, through no mistake in the user's data."""
 
@@ -36,8 +32,7 @@ def unknown_name(kind: str, name: object, known: Iterable[object]) -> InputError
         if nearest
         else f"Choose from {name_some(spellings.values(), 12)}."
     )
-    error = UnknownColumnError if kind == "column" else InputError
-    return error(f"There is no {kind} {str(name)!r}. {hint}")
+    return InputError(f"There is no {kind} {str(name)!r}. {hint}")
 
 
 def check_choice(kind: str, value: object, choices: Collection[object]) -> None:

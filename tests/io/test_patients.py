@@ -6,8 +6,8 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 import markercheck as mc
+from markercheck.compendium.wording.cohorts import patient_flow, table_1
 from markercheck.io import plan, variables
-from markercheck.io.describe import measures, patient_flow
 
 IDS = [f"{number:03d}" for number in range(1, 9)]
 DIED = np.array([1, 0, 1, 1, 0, 1, 0, 1], bool)
@@ -135,7 +135,7 @@ def test_a_patient_with_a_gap_is_left_out_and_accounted_for(gap):
     table = edited("p1", 2, gap).assign(os_days=[*DAYS[:7], gap])
     cohort = read(table)
     assert cohort.data.index.tolist() == ["001", "002", "004", "005", "006", "007"]
-    assert patient_flow(cohort).to_numpy().tolist() == [
+    assert patient_flow(cohort).reset_index().to_numpy().tolist() == [
         ["In the source", 8],
         ["Left out. Time or event missing: 'os_days'", 1],
         ["Left out. Molecular value missing: 'p1'", 1],
@@ -317,7 +317,7 @@ def test_odd_headings_stay_as_written():
 
 
 def test_table_1_shows_references_counts_and_events():
-    rows = measures(read(edited("p1", 0, None), missing="impute")).to_numpy().tolist()
+    rows = table_1(read(edited("p1", 0, None), missing="impute"), {}).to_numpy().tolist()
     assert rows[0][3:] == [8, 5]
     assert rows[1] == ["clinical", "age", "median 55 (quartiles 48.8 to 63)", 8, 5]
     assert [row[2:] for row in rows[2:5]] == [["I (reference)", 2, 0], ["II", 2, 1], ["III", 4, 4]]

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import markercheck as mc
-from markercheck.compendium.labels import told_with_labels
 
 TABLE = pd.DataFrame(
     {
@@ -106,13 +105,6 @@ def test_an_age_of_99_is_no_code_but_grade_9_and_999_months_are():
 def test_codes_may_be_words_and_may_be_in_the_status():
     table = TABLE.assign(died=[9, *TABLE["died"][1:]], stage=["I", "X", *["I", "II"] * 4])
     assert "".join(read(table, clinical="stage", missing_codes=[9, "x"]).data.index) == "CDEFGHIJ"
-
-
-def test_labels_name_columns_in_the_description_and_the_flow():
-    cohort = told_with_labels(read(clinical="stage"), {"died": "death", "stage": "FIGO stage"})
-    assert "In 'death'" in cohort.description
-    assert "'FIGO stage=I'" in cohort.description
-    assert cohort.exclusions["reason"].tolist() == ["Clinical value missing: 'FIGO stage'"]
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from markercheck import plots
 from markercheck.compendium.inputs import check_one_cohort, wants_paper_tests
 from markercheck.compendium.notebooks import code_cells, is_shown, parameters_of, read_notebook
 from markercheck.compendium.tables import as_html, tabulate
-from markercheck.compendium.wording import added_value_tables as tables
+from markercheck.compendium.wording import verleyen as tables
 from markercheck.compendium.wording.added_value_verdict import finding, verdict
 from markercheck.plots.cox import comparable_hazard_ratios
 from markercheck.plots.style import GREEN, PINK
@@ -104,7 +104,7 @@ def test_the_one_object_gives_the_notebooks_numbers(analyse, make_cohort, kind):
     given = {"ties": "efron", "scheme": "columns", "unpenalised": ["clinical", "m0"], "stop_after": 20}
     given["n_shuffles_cv"] = 3
     run, study = analyse(cohort, seed=3, **given), mc.AddedValue(cohort, rng=3, **given, **QUICK)
-    assert tables.numbers(study, with_cv_tests=True).items() <= run.values.items()
+    assert tables.recorded(study, with_cv_tests=True).items() <= run.values.items()
     assert (study.primary.pvalue, study.effect.gain) == (run.primary.pvalue, run.effect.gain)
     assert study.horizon == run.judged_at
     record = mc.cross_validate(cohort.select("clinical"), repeats=2, ties="efron", rng=3, n_jobs=1)
@@ -198,7 +198,7 @@ def test_a_users_report_has_their_labels_and_one_number_for_one_thing(analyse, m
     drawn = " ".join(text for call in run.report.figure.call_args_list for text in texts(call.args[0]))
     assert not re.search("m0|m1|stage|Verleyen", " ".join([run.verdict, methods, cells, drawn]))
     assert run.values["selection_frequency"].keys() == {"m0", "m1"}
-    assert "The reference levels are 'FIGO=I'" in run.said
+    assert "The reference levels are 'stage=I'" in run.said  # How the file was read is told in its words.
     saved = {call.args[1]: call.args[0] for call in run.report.model.call_args_list}
     assert list(saved) == ["clinical-model", "combined-model"]
     assert saved["combined-model"].clinical == ("age", "stage") and "m0" in saved["combined-model"].molecular

@@ -131,7 +131,7 @@ class Replication:
         ends = [found[end] for end in ("estimate", "lower", "upper")] if isinstance(found, dict) else [found]
         ours = [f"{end:z.{len(its.partition('.')[2])}f}" for end, its in zip(ends, printed, strict=False)]
         agrees = ours == printed
-        return Finding(with_limits(ours), agrees, Status.REPRODUCED if agrees else Status.NOT_REPRODUCED)
+        return Finding(joined_ends(ours), agrees, Status.REPRODUCED if agrees else Status.NOT_REPRODUCED)
 
     def _value(self, path: str) -> Any:
         return reduce(getitem, path.split("."), self.results.values)
@@ -142,7 +142,7 @@ def _as_printed(ours: float, printed: float) -> bool:
     return abs(ours - printed) < 10.0 ** int(Decimal(str(printed)).as_tuple().exponent)
 
 
-def with_limits(ends: list[str]) -> str:
+def joined_ends(ends: list[str]) -> str:
     return ("{} ({} to {})" if len(ends) > 1 else "{}").format(*ends).replace("-", "−")
 
 

@@ -10,7 +10,7 @@ import yaml
 from ..datasets.gene_sets import gevaert_table_2
 from ..expression.metrics import LEVEL
 from ..resources import ROOT
-from .claim_rules import Arithmetic, Finding, Replication, Status, model_names, with_limits
+from .claim_rules import Arithmetic, Finding, Replication, Status, joined_ends, model_names
 from .results import Results
 
 _PUBLISHED = ROOT / "data" / "published"
@@ -88,7 +88,7 @@ def _validation(study: str) -> list[Claim]:
     return [
         Claim(
             row.claim,
-            with_limits(row.printed.split()),
+            joined_ends(row.printed.split()),
             rule="to_the_digit",
             using={"value": row.value, "printed": row.printed.split()},
             study=study,

@@ -10,24 +10,24 @@ import pandas as pd
 from ..cohort import Cohort
 from ..datasets.catalogue import ENTRIES, load_cohort
 from ..datasets.gene_sets import load_gene_sets
-from ..errors import InputError, UnknownColumnError, check_choice, name_some
+from ..errors import InputError, check_choice, name_some
 from ..exclusions import leave_out
 from ..expression.several_sets import as_gene_sets
 from ..io.expression import Expression
 from ..io.gene_sets import read_gmt
 from ..io.patients import read_cohort
-from ..io.variables import listed
 from ..model import Model, load_model
 from ..shuffle.defaults import check_record
 from ..survival.frozen import Frozen, variables_of
-from .inputs import AS_EXAMPLE, Settings, check_event, outcome_in_words, reading_options
-from .labels import told_with_labels
+from .inputs import AS_EXAMPLE, Settings, check_event, check_labels, outcome_in_words, reading_options
 
-SIDES = ("training", "independent")
-ROLES = ("time", "start", "end", "event", "competing", "response", "strata")
 FROZEN = (("clinical_model", "clinical_risk"), ("model", "risk"))
 # What may differ between the two tables, so that the independent one has a parameter of its own.
 OWN = ("event_value", "competing_value", "censored_value", "where", "sheet")
+_IF_IT_DIFFERS = (
+    " If this table has other headings than the first, set `rename` to theirs=ours; if it has other codes, "
+    "set independent_event_value and its like."
+)
 EXTERNAL_EXAMPLE = {
     **{"training_cohort": "gse4335", "independent_cohort": "gse3143", "collections": ["breast"]},
     **{"time": "os_days", "event": "os_event", "clinical": ["er"], "missing": "impute", "example": True},
@@ -37,7 +37,7 @@ EXTERNAL_EXAMPLE = {
 
 def with_external_example(parameters: Settings) -> dict[str, Any]:
     """Fill in the example pair of survival cohorts if, and only if, no data were named or described."""
-    sources = [side + part for side in SIDES for part in ("_data", "_cohort")]
+    sources = [side + part for side in ("training", "independent") for part in ("_data", "_cohort")]
     named = any(parameters[name] for name in (*sources, *FROZEN[0], *FROZEN[1]))
     return {**parameters, **({} if named or reading_options(parameters) else EXTERNAL_EXAMPLE)}
 
@@ -130,14 +130,9 @@ def _read(side: str, settings: Settings, options: dict[str, Any]) -> tuple[Cohor
         else:
             files = {part: settings[f"{side}_{part}"] for part in ("molecular_data", "sample_sheet")}
             cohort = read_cohort(settings[f"{side}_data"], **files, **options)
-            cohort = told_with_labels(cohort, settings["labels"])
     except InputError as error:
-        message = str(error)
-        for own in OWN[:3] if side == "independent" and not any(map(settings.get, FROZEN[1])) else ():
-            message = message.replace(own, f"independent_{own}")
-        if side == "independent" and isinstance(error, UnknownColumnError):
-            message += " If the table has it under another heading, set `rename` to theirs=ours."
-        raise type(error)(f"In the {side} cohort: {message}") from None
+        hint = _IF_IT_DIFFERS if side == "independent" else ""
+        raise type(error)(f"In the {side} cohort: {error}{hint}") from None
     label = cohort.name + AS_EXAMPLE * bool(settings["example"])
     return replace(cohort, name=label, outcome=outcome_in_words(cohort, settings)), studies
 
@@ -183,9 +178,7 @@ def read_cohort_pair(
         training, studies = _read("training", settings, options)
     options = _for_independent(settings, training, frozen)
     independent, more = _read("independent", settings, options)
-    roles = [name for role in ROLES for name in listed(settings[role] or [])]
-    for name in settings["labels"]:
-        check_choice("variable to label called", name, [*(training or independent).data, *roles])
+    check_labels(training or independent, settings)
     if training:
         _check_alike(training, independent, settings)
         unmeasured = independent.data[list(independent.molecular)].isna().all()

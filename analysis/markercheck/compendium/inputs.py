@@ -18,7 +18,6 @@ from ..io.variables import listed
 from ..shuffle.added_value import check_comparable
 from ..shuffle.defaults import check_markers, check_size
 from ..simulation.cohorts import OUTCOMES
-from .labels import told_with_labels
 
 Settings = Mapping[str, Any]
 ROLES = ("pilot", "independent")
@@ -81,8 +80,18 @@ def outcome_in_words(cohort: Cohort, settings: Settings) -> str:
     return f"the outcome “{column}”" if plain else f"the outcome “{column}: {' or '.join(values)}”"
 
 
-def renamed(cohort: Cohort, labels: Mapping[str, str]) -> Cohort:
-    """Give some variables other names."""
+def check_labels(cohort: Cohort, settings: Settings) -> None:
+    """Refuse a label for a column that is not in use."""
+    roles = ("time", "start", "end", "event", "competing", "response", "strata")
+    used = [*cohort.data, *(name for role in roles for name in listed(settings[role] or []))]
+    for name in settings["labels"]:
+        check_choice("variable to label called", name, used)
+
+
+def with_labels(cohort: Cohort, labels: Mapping[str, str]) -> Cohort:
+    """Give some variables other names, which every table, figure and sentence then uses."""
+    if not labels:
+        return cohort
     data = cohort.data.rename(columns=labels)
     if data.columns.has_duplicates or not all(map(str.strip, labels.values())):
         raise InputError("labels must give each variable a name of its own, and none may be blank.")
@@ -95,17 +104,6 @@ def renamed(cohort: Cohort, labels: Mapping[str, str]) -> Cohort:
     )
 
 
-def unlabelled(cohort: Cohort, settings: Settings) -> Cohort:
-    """Give the variables their headings back, by which a saved model finds them in another table."""
-    headings = {label: name for name, label in settings["labels"].items() if name not in _roles(settings)}
-    return renamed(cohort, headings) if headings else cohort
-
-
-def _roles(settings: Settings) -> list[str]:
-    roles = ("time", "start", "end", "event", "competing", "response", "strata")
-    return [name for role in roles for name in listed(settings[role] or [])]
-
-
 def labelled(cohort: Cohort, settings: Settings) -> Cohort:
     """Check that a cohort can bear the report, and add what only the parameters tell, such as labels."""
     check_markers(cohort)
@@ -116,10 +114,8 @@ def labelled(cohort: Cohort, settings: Settings) -> Cohort:
         cohort = replace(cohort, chosen_on_outcome=True)
     if wants_paper_tests(settings):
         check_comparable(cohort)
-    for name in settings["labels"]:
-        check_choice("variable to label called", name, [*cohort.data, *_roles(settings)])
-    if settings["labels"]:  # Every table, figure and sentence then uses them.
-        cohort = told_with_labels(renamed(cohort, settings["labels"]), settings["labels"])
+    check_labels(cohort, settings)
+    cohort = with_labels(cohort, settings["labels"])
     if settings["data"]:
         return replace(cohort, outcome=outcome_in_words(cohort, settings))
     return cohort if settings["cohort"] else replace(cohort, name=cohort.name + AS_EXAMPLE)

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -28,6 +28,17 @@ def label_of(name: object, labels: Mapping[str, str]) -> str:
         if (parts := re.fullmatch(pattern, text)) and parts[2] in labels:
             return parts[1] + labels[parts[2]] + parts[3]
     return text
+
+
+def counted(count: int, noun: str) -> str:
+    """Write ``1 marker`` or ``20 markers``."""
+    return f"{whole(count)} {noun}{'s' * (count != 1)}"
+
+
+def listing(names: Sequence[str], limit: int = 6) -> str:
+    """Write names as ``a, b and c``, counting those past the limit."""
+    words = [plain(name) for name in names[:limit]] + [f"{len(names) - limit:,} more"] * (len(names) > limit)
+    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -67,6 +78,11 @@ def p_value(p: float) -> str:
     if p < 0.001:
         return "p < 0.001"
     return f"p = {p:.{2 if p >= 0.1 else 4 if round(p, 3) == 0.05 else 3}f}"
+
+
+def bare_p(p: float) -> str:
+    """Write a p-value for a cell of a table, as the sentences round it."""
+    return "–" if math.isnan(p) else p_value(p).removeprefix("p ").removeprefix("= ")
 
 
 def percent(share: float, digits: int = 0) -> str:

@@ -48,8 +48,8 @@ def comparable_hazard_ratios(fit: CoxFit) -> pd.DataFrame:
 def log_ticks(axis: Axis) -> None:
     """Label a logarithmic axis with plain numbers, as many as its range has room for."""
     low, high = axis.get_view_interval()
-    if high / low < 4:
-        axis.set_major_locator(MaxNLocator(by_width(5, 4), steps=[1, 2, 5, 10]))
+    if high / low < 5:
+        axis.set_major_locator(MaxNLocator(by_width(5, 4), steps=[1, 2, 2.5, 5, 10]))
     else:
         axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high / low < by_width(300, 100) else (1,)))
     axis.set_major_formatter("{x:g}")

@@ -1,53 +1,21 @@
-"""The added-value report's methods and longer sentences."""
+"""The added-value report's tables, longer sentences and methods."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ... import __version__
 from ...cohort import Cohort
-from ...io.describe import shapes_in_words, words_for
 from ...model import Model
+from ...shuffle.engine import ShuffleTest
 from ...shuffle.markers import MOST_FITTED
 from ...survival.cox import CoxFit, LikelihoodRatioTest
-from ...survival.gain import EffectSize
+from ...survival.gain import EffectSize, Gain
 from ...survival.schoenfeld import SchoenfeldTest
-from ..text import (
-    label_of,
-    measured,
-    p_value,
-    percent,
-    plain,
-    ratio,
-    whole,
-)
-from .added_value_tables import comparison_of
-
-FEW_EVENTS = 100
-NAMED_MARKERS = 3
-SMALL_GAIN = 0.01  # One more pair of patients in a hundred is put in the right order.
-
-
-def counted(count: int, noun: str) -> str:
-    """Write ``1 marker`` or ``20 markers``."""
-    return f"{whole(count)} {noun}{'s' * (count != 1)}"
-
-
-def listing(names: Sequence[str], limit: int = 6) -> str:
-    """Write names as ``a, b and c``, counting those past the limit."""
-    words = [plain(name) for name in names[:limit]] + [f"{len(names) - limit:,} more"] * (len(names) > limit)
-    return " and ".join(filter(None, (", ".join(words[:-1]), *words[-1:])))
-
-
-def events(cohort: Cohort) -> str:
-    """Count the events, and any competing ones."""
-    if cohort.competing is None:
-        return counted(cohort.n_events, "event")
-    return (
-        f"{counted(cohort.n_events, 'event')} and {counted(int(cohort.competing.sum()), 'competing event')}"
-    )
+from ..text import bare_p, counted, decimals, listing, p_value, percent, plain, whole
+from .cohorts import entered_as, headcount, regression, shapes_in_words, when, words_for
+from .markers import SMALL_GAIN, written_gain
 
 
 def panel(markers: Sequence[str], limit: int) -> str:
@@ -57,60 +25,38 @@ def panel(markers: Sequence[str], limit: int) -> str:
     return f"{counted(len(markers), 'marker')} ({listing([*markers[:3], 'others'])})"
 
 
-def direction(effects: pd.DataFrame, name: str, cohort: Cohort) -> str:
-    """Describe a marker by its clearest comparison."""
-    rows, words = effects.loc[[name]].dropna(subset="adjusted"), words_for(cohort)
-    if rows.empty:
-        why = "separates the patients with the event from the rest, or repeats the record"
-        return f"{plain(name)} has no {words.ratio} that can be estimated" + f": it {why}" * cohort.yes_no
-    clarity = abs(np.log(rows["adjusted"])) / np.log(rows["adjusted_upper"] / rows["adjusted_lower"])
-    row = rows.iloc[clarity.fillna(0).argmax()]
-    higher = isinstance(row["value"], float) and row["value"] > row["against"]
-    subject = f"higher {plain(name)}"
-    if not higher or ((row["value"], row["against"]) == (1, 0) and not row["quartiles"]):
-        level = f"{row['value']:g}" if higher else str(row["value"])
-        subject = f"{plain(name)} {'= ' * (not level.startswith(('<', '>', '≤', '≥')))}{plain(level)}"
-    risk = f"{'higher' if row['adjusted'] > 1 else 'lower'} {words.rate}"
-    link = "leans to" if row["adjusted_lower"] <= 1 <= row["adjusted_upper"] else "goes with"
-    ends = " to ".join(ratio(row[f"adjusted_{end}"]) for end in ("lower", "upper"))
-    compared = plain(comparison_of(row))
-    if row["quartiles"]:
-        compared = (
-            f"the upper quartile, {measured(row['value'])}, against the lower, {measured(row['against'])}"
-        )
-    kind = "adjusted " * bool(cohort.clinical) + words.ratio
-    return f"{subject} {link} {risk} ({kind} {ratio(row['adjusted'])}, 95% interval {ends}, for {compared})"
+def primary_table(test: ShuffleTest, n_markers: int) -> pd.DataFrame:
+    """The primary test, written as in the verdict."""
+    counts = {"Markers": n_markers, "Shuffles": test.n_shuffles, "At least as good": test.n_extreme}
+    return pd.DataFrame([counts | {"p": bare_p(test.pvalue)}])
 
 
-def follow_up(median: float | None, unit: str) -> str:
-    """Say how long the patients were followed, if the outcome has a time."""
-    if median is None:
-        return ""
-    if np.isnan(median):
-        return "Too few patients were censored to estimate the median follow-up by reverse Kaplan-Meier."
-    return f"Median follow-up was {measured(median)} {plain(unit)}, by reverse Kaplan-Meier."
+def gain_table(gain: Gain) -> pd.DataFrame:
+    """The gain, written as in the verdict."""
+    written = written_gain(gain)
+    return pd.DataFrame([{"Gain": written.value, "95% interval": written.interval}])
 
 
-def about_effects(cohort: Cohort, effects: pd.DataFrame) -> str:
-    """Caption the table of hazard or odds ratios."""
-    total, shown = len(cohort.molecular), effects.index.nunique()
-    parts = [
-        f"**{words_for(cohort).ratio.capitalize()}s (95% intervals)** between a measurement's quartiles "
-        "(values further out, if those are equal), or against a reference level.",
-        "Adjusted is for the clinical variables, not for other markers." * bool(cohort.clinical),
-        f"Holm's p allows for testing {counted(total, 'marker')}." * (total > 1),
-        f"These are the best {shown}, so their ratios are exaggerated." * (shown < total),
-        "A dash cannot be estimated." * bool(effects[["unadjusted", "adjusted"]].isna().any(axis=None)),
-    ]
-    return " ".join(filter(None, parts))
+def held_out_table(effect: EffectSize, cohort: Cohort) -> pd.DataFrame:
+    """The c-index and the Brier score without and with the markers."""
+    digits = decimals(effect.gain.clinical, effect.gain.combined)
+    skills = [check.skill for check in effect.predictions.values()]
+    scores = {
+        f"Held-out {words_for(cohort).index}": [effect.gain.clinical, effect.gain.combined],
+        "Brier score": [check.brier for check in effect.predictions.values()],
+        # Unrounded, next to nothing would be written as a power of ten.
+        "Share of error saved": [s if abs(s) >= 10**-digits else round(s, digits) for s in skills],
+    }
+    return pd.DataFrame(scores, pd.Index(["Without the markers", "With the markers"], name="Model"))
 
 
-def about_ratios(cohort: Cohort) -> str:
-    """Say how to read a ratio."""
-    words = words_for(cohort)
-    meaning = f"{'An' if cohort.yes_no else 'A'} **{words.ratio}** of 2 means {words.doubled}."
-    adjusted = " A marker that merely follows the clinical record loses its effect once adjusted."
-    return meaning + adjusted * bool(cohort.clinical)
+def about_held_out(cohort: Cohort, effect: EffectSize, horizon: float | None) -> str:
+    """Caption the table of held-out scores."""
+    share = percent(effect.predictions["clinical"].observed)
+    how = " (by Aalen-Johansen; predictions come from models of both events)" * (cohort.competing is not None)
+    happened = f"The Brier score is{when(cohort, horizon)}, by when {share} had had the event{how}."
+    return f"""**In held-out patients.** {f"In all, {share} had the event." if horizon is None else happened}
+        Error saved is against giving everyone that chance."""
 
 
 def about_scores(cohort: Cohort) -> str:
@@ -122,20 +68,6 @@ def about_scores(cohort: Cohort) -> str:
         a coin toss and 1 is perfect.{until} We call a gain under {SMALL_GAIN} small. The **Brier score** is
         the mean squared error of the predicted chances. Both come from patients held out from fitting.
     """
-
-
-def when(cohort: Cohort, horizon: float | None, word: str = "at") -> str:
-    """Write `` at 5 years``, or nothing if the outcome has no time."""
-    return "" if horizon is None else f" {word} {horizon:g} {plain(cohort.time_unit)}"
-
-
-def about_held_out(cohort: Cohort, effect: EffectSize, horizon: float | None) -> str:
-    """Caption the table of held-out scores."""
-    share = percent(effect.predictions["clinical"].observed)
-    how = " (by Aalen-Johansen; predictions come from models of both events)" * (cohort.competing is not None)
-    happened = f"The Brier score is{when(cohort, horizon)}, by when {share} had had the event{how}."
-    return f"""**In held-out patients.** {f"In all, {share} had the event." if horizon is None else happened}
-        Error saved is against giving everyone that chance."""
 
 
 def saved_models(cohort: Cohort, models: Mapping[str, Model]) -> str:
@@ -150,39 +82,33 @@ def saved_models(cohort: Cohort, models: Mapping[str, Model]) -> str:
     """
 
 
-def check(fit: CoxFit, drift: SchoenfeldTest | None, link: LikelihoodRatioTest | None) -> str:
+def about_checks(fit: CoxFit, drift: SchoenfeldTest | None, link: LikelihoodRatioTest | None) -> str:
     """Say what the model assumes, and whether the patients bear that out."""
+    assumed = f"{words_for(fit.cohort).assumption}; the shuffle test remains valid."
     markers = counted(len(fit.cohort.molecular), "marker")
-    model = f"a model of {'the clinical variables and ' * bool(fit.cohort.clinical)}{markers}"
-    found = "This model is too simple, or too unstable, for that to be tested."
-    if drift:
-        found = _proportional_hazards(drift, model)
-    elif link:
+    model = f"In a model of {'the clinical variables and ' * bool(fit.cohort.clinical)}{markers}"
+    if link:
         misfit = "so trust its most extreme chances least" if link.pvalue <= 0.05 else "which shows no misfit"
-        found = (
-            f"In {model}, the link test (adding its squared score) gives {p_value(link.pvalue)}, {misfit}."
-        )
-    return f"{words_for(fit.cohort).assumption}; the shuffle test remains valid. {found}"
-
-
-def _proportional_hazards(drift: SchoenfeldTest, model: str) -> str:
+        found = f"the link test (adding its squared score) gives {p_value(link.pvalue)}"
+        return f"{assumed} {model}, {found}, {misfit}."
+    if not drift:
+        return f"{assumed} This model is too simple, or too unstable, for that to be tested."
     tests = drift.by_variable["p"]
-    overall = f"In {model}, the test of proportional hazards gives {p_value(drift.overall['p'])}."
-    if drifting := list(tests.index[tests <= 0.05]):
-        return (
-            f"{overall} Of {counted(len(tests), 'variable')}, p ≤ 0.05 for {listing(drifting)}; "
-            "one in twenty would reach that by chance."
-        )
-    return f"{overall} No single variable shows a clear drift, though a modest one could be missed."
+    each = "No single variable shows a clear drift, though a modest one could be missed."
+    if drifting := listing(tests.index[tests <= 0.05]):
+        each = f"Of {counted(len(tests), 'variable')}, p ≤ 0.05 for {drifting}; "
+        each += "one in twenty would reach that by chance."
+    return f"{assumed} {model}, the test of proportional hazards gives {p_value(drift.overall['p'])}. {each}"
 
 
-def entered_as(shapes: Mapping[str, str]) -> str:
-    """Tell a manuscript's reader how the numeric variables entered the models."""
-    names: dict[str, list[str]] = {}
-    for name, words in shapes.items():
-        names.setdefault(words, []).append(name)
-    ways = [f"{listing(group, 4)} as {words}" for words, group in names.items()]
-    return f"We entered {'; '.join(ways)}." if ways else ""
+def diverged(fit: CoxFit) -> str:
+    """Explain coefficients that run to infinity."""
+    words = words_for(fit.cohort)
+    return (
+        f"No {words.ratio} can be estimated for {listing(fit.diverged)}, as happens for a rare level with no "
+        f"events{', or only events' * fit.cohort.yes_no}. The {words.index} is still right; consider merging "
+        "levels."
+    )
 
 
 def methods(
@@ -207,9 +133,10 @@ def methods(
 
 def _design(cohort: Cohort, settings: Mapping[str, Any]) -> str:
     beyond = f", beyond {listing(cohort.clinical, 20)}," if cohort.clinical else ""
-    ties = f" with {settings['ties'].capitalize()}'s method for ties" * (not cohort.yes_no)
     text = f"""We assessed {panel(cohort.molecular, 20)}{beyond} for predicting {plain(cohort.outcome)} in
-        {counted(len(cohort), "patient")} ({events(cohort)}), by {words_for(cohort).regression}{ties}."""
+        {headcount(cohort)}, by {regression(cohort, settings["ties"], settings["labels"])}."""
+    if cohort.strata is not None:
+        text += " Pairs and shuffles stayed within strata."
     if settings["censor_at"]:
         text += f" Follow-up was censored{when(cohort, settings['censor_at'])}."
     if left_out := int(cohort.exclusions["patients"].sum()):
@@ -219,9 +146,6 @@ def _design(cohort: Cohort, settings: Mapping[str, Any]) -> str:
             a missing clinical value were neither shuffled nor scored."""
     else:
         text += " All models used the same complete cases."
-    if cohort.strata is not None:
-        strata = plain(label_of(cohort.strata_name, settings["labels"]))
-        text += f" Models were stratified by {strata}; pairs and shuffles stayed within strata."
     return text
 
 
@@ -255,13 +179,3 @@ def _gain_methods(cohort: Cohort, horizon: float | None, repeats: int) -> str:
         {counted(repeats, "time")}, with terms learnt, and markers selected and shrunken by LASSO, inside each
         training set, and a Nadeau-Bengio 95% interval. The Brier score and net benefit{when(cohort, horizon)}
         used held-out predictions{chances}."""
-
-
-def diverged(fit: CoxFit) -> str:
-    """Explain coefficients that run to infinity."""
-    words = words_for(fit.cohort)
-    return (
-        f"No {words.ratio} can be estimated for {listing(fit.diverged)}, as happens for a rare level with no "
-        f"events{', or only events' * fit.cohort.yes_no}. The {words.index} is still right; consider merging "
-        "levels."
-    )

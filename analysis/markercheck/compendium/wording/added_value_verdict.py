@@ -3,20 +3,14 @@
 import pandas as pd
 
 from ...cohort import Cohort
-from ...io.describe import words_for
 from ...shuffle.engine import ShuffleTest
 from ...survival.cox import fit_cox
 from ...survival.gain import EffectSize
 from ...survival.schoenfeld import SchoenfeldTest
-from ..text import (
-    change,
-    decimals,
-    interval,
-    number,
-    p_value,
-    plain,
-)
-from .added_value import FEW_EVENTS, NAMED_MARKERS, SMALL_GAIN, counted, direction, events, listing, panel
+from ..text import counted, listing, p_value, plain
+from .added_value import panel
+from .cohorts import FEW_EVENTS, headcount, words_for
+from .markers import NAMED_MARKERS, SMALL_GAIN, any_excludes_one, direction, written_gain
 
 
 def finding(cohort: Cohort, test: ShuffleTest) -> str:
@@ -28,16 +22,18 @@ def _mostly_keeps_none(effect: EffectSize) -> bool:
     return effect.selection_frequency.sum() < 0.5
 
 
-def _gain_is(effect: EffectSize) -> str:
-    """Give what tempers a yes, if anything."""
-    gain, (lower, upper) = effect.gain, effect.gain.interval
+def _tempering(effect: EffectSize) -> tuple[str, str] | None:
+    """Give what the gain is, and why, if that tempers a yes."""
+    lower, upper = effect.gain.interval
+    hard = "Detecting an effect takes fewer patients than building a better model on it."
+    slight = "An effect can be real and yet reorder few patients."
     if _mostly_keeps_none(effect):
-        return "uncertain"
+        return "uncertain", hard
     if upper < 0:
-        return "negative"
+        return "negative", hard
     if lower > 0:
-        return "small" if gain.value < SMALL_GAIN else ""
-    return "small at most" if upper < SMALL_GAIN else "uncertain"
+        return ("small", slight) if effect.gain.value < SMALL_GAIN else None
+    return ("small at most", slight) if upper < SMALL_GAIN else ("uncertain", hard)
 
 
 def _answer(cohort: Cohort, test: ShuffleTest, effect: EffectSize) -> str:
@@ -51,17 +47,11 @@ def _answer(cohort: Cohort, test: ShuffleTest, effect: EffectSize) -> str:
     if test.n_shuffles < 19 and not test.stopped_early:
         return f"**Answer: none yet.** So few shuffles cannot give p ≤ 0.05 ({evidence})."
     if test.pvalue <= 0.05:
-        if not (doubt := _gain_is(effect)):
-            return f"**Answer: yes, there is evidence of {value}, and prediction improves** ({evidence})."
-        why = (
-            "An effect can be real and yet reorder few patients."
-            if doubt.startswith("small")
-            else "Detecting an effect takes fewer patients than building a better model on it."
-        )
-        return (
-            f"**Answer: yes, there is evidence of {value}, but the gain in prediction is {doubt}** "
-            f"({evidence}). {why}"
-        )
+        yes = f"**Answer: yes, there is evidence of {value}"
+        if not (tempering := _tempering(effect)):
+            return f"{yes}, and prediction improves** ({evidence})."
+        size, why = tempering
+        return f"{yes}, but the gain in prediction is {size}** ({evidence}). {why}"
     if effect.gain.interval[0] > 0:
         return (
             f"**Answer: {value} was not shown, although the gain's interval lies above zero** ({evidence}). "
@@ -89,14 +79,13 @@ def _markers(cohort: Cohort, test: ShuffleTest, effects: pd.DataFrame) -> str:
         bullets = "".join(f"\n- {each}." for each in named)
         return f"{heading} each is judged by itself, so related ones may tell the same story.\n{bullets}"
     first, strongest = effects.loc[effects.index[:1]], direction(effects, effects.index[0], cohort)
-    excludes_one = ((first["adjusted_lower"] > 1) | (first["adjusted_upper"] < 1)).any()
     why = ""
     if significant:
         kinds = ["add up over markers"] * several + ["fade"] * (not cohort.yes_no) + ["lie in the extremes"]
         why = f" The test also responds to effects that {' or '.join(kinds)}, which this ratio blurs."
-    elif excludes_one and several and not clear:
+    elif any_excludes_one(first) and several and not clear:
         why = " The best of several often looks clear by chance."
-    elif excludes_one:
+    elif any_excludes_one(first):
         why = " That interval is approximate, and allows for less than the test does."
     if several and not clear:
         best = f" At best, {strongest}.{why}" if first["adjusted"].notna().any() else ""
@@ -117,9 +106,9 @@ def _doubts(cohort: Cohort, test: ShuffleTest, drift: SchoenfeldTest | None) -> 
         few = counted(count, "event") if count == cohort.n_events else "so few patients without the event"
         doubts.append(f"With {few}, only a large effect is likely to be found.")
     if settled := cohort.yes_no and fit_cox(cohort.select("clinical")).diverged:
-        causes = listing([column.replace("=", " being ", 1) for column in settled])
         doubts.append(
-            f"In some patients the outcome follows from {causes}, so they tell nothing about the markers."
+            f"In some patients the outcome follows from {listing(settled)}, so they tell nothing about the "
+            "markers."
         )
     if not cohort.has_clinical_record.all():
         doubts.append(
@@ -154,17 +143,14 @@ def verdict(
     beyond = f" beyond {listing(cohort.clinical)}" if cohort.clinical else ""
     question = (
         f"**Question:** can {panel(cohort.molecular, 6)} help to predict {plain(cohort.outcome)}{beyond}? "
-        f"We tested this in {counted(len(cohort), 'patient')} with {events(cohort)} ({plain(cohort.name)})."
+        f"We tested this in {headcount(cohort)} ({plain(cohort.name)})."
     )
     if not cohort.clinical:
         question += " No clinical variables were given, so this says nothing about *added* value."
-    gain = effect.gain
-    digits = decimals(gain.clinical, gain.combined)
-    printed = change(gain.clinical, gain.combined, digits)
+    gain = written_gain(effect.gain)
     size = (
-        f"**Gain:** the held-out {words_for(cohort).index} goes from {number(gain.clinical, digits)} without "
-        f"the markers to {number(gain.combined, digits)} with them, a gain of {number(printed, digits)} (95% "
-        f"interval {interval(*gain.interval, digits)})."
+        f"**Gain:** the held-out {words_for(cohort).index} goes from {gain.clinical} without the markers to "
+        f"{gain.combined} with them, a gain of {gain.value} (95% interval {gain.interval})."
     )
     if _mostly_keeps_none(effect):
         size += " Most training sets kept no marker, so the models hardly differ and this says little."

@@ -8,16 +8,16 @@ import pandas as pd
 from ... import __version__
 from ...cohort import Cohort
 from ...expression.external_sets import ALL_MARKERS, ExternalSets
-from ...io.describe import words_for
 from ...model import Model
 from ...survival.external import ExternalTest
 from ...survival.frozen import variables_of
 from ...survival.validation import ModelValidation
-from ..text import label_of, p_value, plain
+from ..text import counted, label_of, listing, p_value, plain
 from . import external_answers as answers
 from . import external_tables as tables
-from .added_value import FEW_EVENTS, NAMED_MARKERS, SMALL_GAIN, counted, direction, entered_as, listing, when
+from .cohorts import FEW_EVENTS, entered_as, headcount, regression, when
 from .external_tables import Labels
+from .markers import NAMED_MARKERS, SMALL_GAIN, any_excludes_one, direction
 
 
 def _named(names: Sequence[str], labels: Labels, limit: int = 6) -> str:
@@ -42,16 +42,9 @@ def _given(test: ExternalTest, name: str, labels: Labels) -> str:
     return f"{'a model of' if isinstance(test.models[name], Model) else 'the column'} {variables}"
 
 
-def _patients(cohort: Cohort) -> str:
-    competing = (
-        "" if cohort.competing is None else f" and {counted(int(cohort.competing.sum()), 'competing event')}"
-    )
-    return f"{counted(len(cohort), 'patient')} with {counted(cohort.n_events, 'event')}{competing}"
-
-
 def _question(result: ExternalSets, test: ExternalTest, labels: Labels) -> str:
     training, new = test.training, test.independent
-    tested = f"in {_patients(new)} ({plain(new.name)})."
+    tested = f"in {headcount(new)} ({plain(new.name)})."
     if training:
         beyond = f" beyond {_named(training.clinical, labels)}" if training.clinical else ""
         return (
@@ -128,7 +121,7 @@ def _markers(test: ExternalTest, effects: pd.DataFrame | None, labels: Labels, *
     straight = [name for name in leading if name in weights and f"{name}'" not in weights]
     if turned := [name for name in straight if weights[name] * (effects["adjusted"][name] - 1) < 0]:
         text += f" The frozen model weights {listing(turned)} the other way."
-    if not gained and ((effects["adjusted_lower"] > 1) | (effects["adjusted_upper"] < 1)).any():
+    if not gained and any_excludes_one(effects):
         text += " A ratio is fitted afresh there, so it can be clear when the frozen gain is not."
     return text
 
@@ -220,16 +213,12 @@ def _fitting(result: ExternalSets, test: ExternalTest, settings: Mapping[str, An
     if training is None:
         given = " against ".join(_given(test, name, labels) for name in reversed(test.models))
         return f"We validated {given} for predicting {plain(test.independent.outcome)}, without refitting,"
-    ties = f" with {settings['ties'].capitalize()}'s method for ties" * (not training.yes_no)
-    layers = f", stratified by {plain(label_of(training.strata_name, labels))}" * (
-        training.strata is not None
-    )
     choice = "Markers were selected and shrunken by LASSO, with ten-fold cross-validation."
     gaps = any(cohort.data.isna().any(axis=None) for cohort in (training, test.independent))
     return (
         f"We assessed {_tested(result, labels, 20)} for predicting {plain(training.outcome)}. Models of "
         f"{_named(training.clinical, labels, 20) or 'no clinical variables'}, without and with the markers, "
-        f"were fitted to {_patients(training)} by {words_for(training).regression}{ties}{layers}. "
+        f"were fitted to {headcount(training)} by {regression(training, settings['ties'], labels)}. "
         f"{choice if settings['selection'] else 'All markers were kept.'} "
         f"{terms_in_words(result.tests, labels)} "
         f"{'Missing values were filled with the training mean. ' * gaps}The frozen models were validated"
@@ -245,10 +234,10 @@ def methods(result: ExternalSets, check: ModelValidation, settings: Mapping[str,
         chances = (
             f"Predicted risks{when(new, check.horizon)} were set against those observed"
             f"{censoring[new.observed.kind]}, through their ratio, the calibration slope, a smooth curve, "
-            f"the Brier score, and net benefit at a threshold of {tables.threshold(check)}."
+            f"the Brier score, and net benefit at a threshold of {tables.written_threshold(check)}."
         )
     return f"""
-        {_fitting(result, test, settings)} in {_patients(new)}. The gain in
+        {_fitting(result, test, settings)} in {headcount(new)}. The gain in
         {"the AUC" if new.yes_no else "Harrell's c-index"} was given a 95% interval and a one-sided t-test by
         the paired infinitesimal jackknife, with its variance raised to allow for few events.
         {f"P-values were corrected for {sets} sets by Holm's method." * (sets > 1)} {chances}

@@ -4,10 +4,11 @@ import pandas as pd
 
 from ...survival.external import ExternalTest
 from ...survival.validation import ModelValidation
-from ..text import change, decimals, interval, number, percent, plain
+from ..text import percent, plain
 from . import external_tables as tables
-from .added_value import when
+from .cohorts import when
 from .external_tables import with_limits
+from .markers import written_gain
 
 # A ratio or a slope within the first factor of 1 does little harm; one beyond the second is far out.
 CLOSE, FAR = 1.25, 1.5
@@ -19,23 +20,17 @@ STRAY = 0.05
 
 def ranking(test: ExternalTest, best: str, sets: int) -> str:
     """Say whether the model ranks better than chance, and by how much it beats its rival."""
-    gain, alone = test.gain, test.over_chance
-    digits = decimals(gain.clinical, gain.combined)
+    gain, alone = written_gain(test.gain), test.over_chance
     answer = "Yes" if alone.pvalue * sets <= 0.05 else "No" if alone.interval[1] < 0 else "Not shown"
-    opening = f"{answer}. The {tables.index_name(test)} is {number(gain.combined, digits)}"
-    if not (gain.value or gain.standard_error):
+    opening = f"{answer}. The {tables.index_name(test)} is {gain.combined}"
+    if not (test.gain.value or test.gain.standard_error):
         return f"{opening}."
     without, with_them = tables.rivals(test)
-    comparison = (
-        f"and {number(gain.clinical, digits)} {without}, a gain of "
-        f"{number(change(gain.clinical, gain.combined, digits), digits)} (95% interval "
-        f"{interval(*gain.interval, digits)})."
-    )
+    comparison = f"and {gain.clinical} {without}, a gain of {gain.value} (95% interval {gain.interval})."
     if sets == 1:
         return f"{opening} {with_them} {comparison}"
-    return (
-        f"{opening} with the best set, “{plain(best)}”, {comparison} As the best, it is probably flattered."
-    )
+    flattered = "As the best, it is probably flattered."
+    return f"{opening} with the best set, “{plain(best)}”, {comparison} {flattered}"
 
 
 def faults(check: ModelValidation, widening: float = TWO_TRIES) -> list[str]:
@@ -111,7 +106,7 @@ def usefulness(check: ModelValidation) -> str:
 def decisions(test: ExternalTest, check: ModelValidation, *, chosen: bool) -> str:
     """Say whether the model would help, and whether more than the clinical one."""
     rows, answer = check.decisions, usefulness(check)
-    policy = f"treating from a risk of {tables.threshold(check)}"
+    policy = f"treating from a risk of {tables.written_threshold(check)}"
     if answer == "cannot tell":
         return f"These patients are too few to tell, for {policy}."
     text = (

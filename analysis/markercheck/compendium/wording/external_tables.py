@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 import pandas as pd
 
 from ...cohort import Cohort
+from ...expression.external_sets import ExternalSets
 from ...expression.labels import class_name
-from ...io.describe import patient_flow, shapes_in_words
 from ...model import Model
 from ...model_file import Characteristic, Summary
 from ...summarising import summarise
@@ -14,9 +14,9 @@ from ...survival.external import ExternalTest
 from ...survival.frozen import Frozen, variables_of
 from ...survival.validation import ModelValidation
 from ...times import time_factor
-from ..text import change, decimals, interval, label_of, measured, number, percent, plain, whole
-from .added_value import when
-from .added_value_tables import bare_p
+from ..text import bare_p, change, decimals, interval, label_of, measured, number, percent, plain, whole
+from .cohorts import patient_flow, shapes_in_words, when
+from .markers import written_gain
 
 Labels = Mapping[str, str]
 MOST_MARKERS = 6  # More are a panel, and only the record is described.
@@ -27,10 +27,10 @@ _MEASURES = {
 }
 
 
-def flows(cohorts: Mapping[str, Cohort]) -> pd.DataFrame:
+def flows(cohorts: Mapping[str, Cohort]) -> pd.Series:
     """Account for everyone in each cohort."""
-    table = pd.concat({role: patient_flow(cohort).set_index("step") for role, cohort in cohorts.items()})
-    return table.rename_axis(["Cohort", "Step"]).rename(columns=str.capitalize)
+    steps = {role: patient_flow(cohort) for role, cohort in cohorts.items()}
+    return pd.concat(steps, names=["Cohort"])
 
 
 def _described(name: str, its: Characteristic, first: Characteristic, total: int) -> dict[str, str]:
@@ -48,7 +48,7 @@ def _described(name: str, its: Characteristic, first: Characteristic, total: int
     return rows | ({f"{name}: missing": whole(its.missing)} if its.missing else {})
 
 
-def characteristics(
+def side_by_side(
     training: Cohort | None, frozen: Sequence[Frozen], independent: Cohort, labels: Labels
 ) -> pd.DataFrame:
     """Describe the cohorts side by side. A model's file may describe the patients that it was fitted to."""
@@ -90,18 +90,18 @@ def rivals(test: ExternalTest) -> tuple[str, str]:
     return "for the clinical prediction", "for the one tested"
 
 
-def gain(test: ExternalTest, table: pd.DataFrame, best: str) -> pd.DataFrame:
-    """Write one row of `external_gene_sets` as the verdict does."""
-    row, (without, with_them) = table.loc[best], rivals(test)
-    digits = decimals(row["clinical"], row["combined"])
+def best_gain(result: ExternalSets) -> pd.Series:
+    """Write the best set's gain as the verdict does."""
+    test, corrected = result.tests[result.best], result.table["p_holm"][result.best]
+    gain, (without, with_them) = written_gain(test.gain), rivals(test)
     rows = {
-        f"{index_name(test)} {without}": number(row["clinical"], digits),
-        f"{index_name(test)} {with_them}": number(row["combined"], digits),
-        "Gain": number(change(row["clinical"], row["combined"], digits), digits),
-        "95% interval": interval(row["lower"], row["upper"], digits),
-        "One-sided p" + ", corrected" * bool(table["p"].count() > 1): bare_p(row["p_holm"]),
+        f"{index_name(test)} {without}": gain.clinical,
+        f"{index_name(test)} {with_them}": gain.combined,
+        "Gain": gain.value,
+        "95% interval": gain.interval,
+        "One-sided p" + ", corrected" * (len(result.tests) > 1): bare_p(corrected),
     }
-    return pd.Series(rows, name="Independent cohort").to_frame()
+    return pd.Series(rows, name="Independent cohort")
 
 
 def with_limits(row: pd.Series, digits: int = 3) -> str:
@@ -140,7 +140,7 @@ def measures(test: ExternalTest, check: ModelValidation) -> pd.DataFrame:
         columns[name.capitalize() if check.against else "Model"] = cells
         if "net_benefit" in cells:
             cells["Net benefit over treating everyone"] = with_limits(each.decisions.loc["difference"])
-            cells["Threshold for treating"] = threshold(check)
+            cells["Threshold for treating"] = written_threshold(check)
             cells["Average predicted risk"] = percent(each.expected, 1)
             cells["Observed risk"] = percent(each.observed, 1)
     return _titled(pd.DataFrame(columns, cells.index).fillna("–"), test, check)
@@ -158,7 +158,7 @@ def _titled(table: pd.DataFrame, test: ExternalTest, check: ModelValidation) -> 
     return table.rename(names).rename_axis("Measure")
 
 
-def threshold(check: ModelValidation) -> str:
+def written_threshold(check: ModelValidation) -> str:
     """Write the chance at which one would treat."""
     return f"{100 * (check.threshold or 0):g}%"
 
@@ -196,27 +196,21 @@ def frozen_model(test: ExternalTest, labels: Labels) -> pd.DataFrame:
     return ordered.rename(lambda name: label_of(name, labels)).rename_axis("Column")
 
 
-def sets(table: pd.DataFrame, best: str) -> pd.DataFrame:
+def sets(result: ExternalSets) -> pd.DataFrame:
     """List the sets from the largest gain down, to as many decimals as the best one has in the verdict."""
-    digits = decimals(*table.loc[best, ["clinical", "combined"]])
-    table = table.sort_values("gain", ascending=False, kind="stable")
-    tested = table.dropna(subset="p")
+    best, table = result.tests[result.best].gain, result.table
+    digits = decimals(best.clinical, best.combined)
+    gains = pd.DataFrame([written_gain(test.gain, digits) for test in result.tests.values()], [*result.tests])
     columns = {
-        "Gain": tested.apply(
-            lambda row: number(change(row["clinical"], row["combined"], digits), digits), axis=1
-        ),
-        "95% interval": tested.apply(lambda row: interval(row["lower"], row["upper"], digits), axis=1),
-        "p": tested["p"].map(bare_p),
-        "Corrected p": tested["p_holm"].map(bare_p),
+        "Gain": gains["value"],
+        "95% interval": gains["interval"],
+        "p": table["p"].dropna().map(bare_p),
+        "Corrected p": table["p_holm"].dropna().map(bare_p),
         **{"Listed": table["listed"], "Found": table["found"], "Kept": table["selected"]},
         **({"Derived from": table["overlap"]} if table["overlap"].any() else {}),
     }
-    return pd.DataFrame(columns, table.index).rename_axis("Set")
-
-
-def source(cohorts: Mapping[str, Cohort]) -> str:
-    """Name the cohorts."""
-    return " ".join(f"{role}: {plain(cohort.name)}." for role, cohort in cohorts.items())
+    order = table["gain"].sort_values(ascending=False, kind="stable").index
+    return pd.DataFrame(columns, order).rename_axis("Set")
 
 
 def about_measures(test: ExternalTest, check: ModelValidation, of_best: str) -> str:
@@ -227,8 +221,8 @@ def about_measures(test: ExternalTest, check: ModelValidation, of_best: str) -> 
     return f"{title}, with 95% intervals.{errors} {notes}".strip()
 
 
-def about_weights(test: ExternalTest) -> str:
+def about_weights(training: Cohort) -> str:
     """Say how to read the frozen model."""
-    ranked = any("normal score" in words for words in shapes(test).values())
+    ranked = any(term.scale == "rank" for term in training.encoder.terms.values())
     scores = " A *normal score* is a rank, put on a scale of standard deviations." * ranked
     return f"A patient's score sums each column times its weight, so a positive one raises the risk.{scores}"

@@ -14,8 +14,7 @@ from ...expression.several_sets import GeneSets, as_gene_sets
 from ...io.expression import Expression
 from ...io.measurements import UNITS
 from ...levels import level_key
-from ..text import interval, number, p_value, percent, plain
-from .added_value import listing
+from ..text import interval, listing, number, p_value, percent, plain
 
 SMALL_CLASS = 10
 # An AUC under this is of little use, however sure it is.

@@ -8,7 +8,7 @@ from ...expression.classifier import ClassifierTest
 from ...expression.result import GAMMAS, Validation
 from ...io.measurements import UNITS
 from ...shuffle.engine import ShuffleTest
-from .added_value import listing
+from ..text import listing
 from .validation import NAMED, Check, genes_found, shared_genes, task_in_words
 
 _SCALED = {

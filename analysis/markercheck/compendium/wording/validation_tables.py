@@ -9,8 +9,7 @@ from ...datasets.gene_sets import gevaert_table_2
 from ...expression.classifier import ClassifierTest
 from ...expression.metrics import LEVEL, Performance
 from ...expression.result import Validation
-from ..text import interval, number, p_value, percent
-from .added_value_tables import bare_p
+from ..text import bare_p, interval, number, p_value, percent
 
 GENE_SET_CAPTION = (
     "P-values are corrected for the number of sets; that against chance is two-sided. *Own gamma* is tuned "
