@@ -33,13 +33,10 @@ def _controller() -> ThreadpoolController:
 @contextmanager
 def single_threaded() -> Iterator[None]:
     """Hold BLAS to one thread, which keeps cores from being oversubscribed and rounding repeatable."""
-    if _HELD.acquire(blocking=False):  # Setting the limit is slow, so only the outermost caller does.
-        try:
-            with _controller().limit(limits=1, user_api="blas"):
-                yield
-        finally:
-            _HELD.release()
-    else:
+    with ExitStack() as stack:
+        if _HELD.acquire(blocking=False):  # Setting the limit is slow, so only the outermost caller does.
+            stack.callback(_HELD.release)
+            stack.enter_context(_controller().limit(limits=1, user_api="blas"))
         yield
 
 
@@ -74,8 +71,7 @@ def run_tasks(
     `scheduler` is a Dask address that replaces both. `progress` labels a bar that appears on a
     terminal once the work has taken two seconds.
     """
-    with ExitStack() as stack:
-        stack.enter_context(single_threaded())
+    with single_threaded(), ExitStack() as stack:
         outcomes: Iterator[Outcome]
         if scheduler is None and (len(tasks) < 2 or count_workers(n_jobs) == 1):
             outcomes = map(work, tasks)

@@ -6,6 +6,7 @@ Batches follow from the size of the work alone, and no result depends on the wor
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar, Protocol
 
 import numpy as np
@@ -20,7 +21,7 @@ from ..parallel import Seed, Workers, count_workers, run_tasks
 
 MAX_SHUFFLES = 100_000_000
 # The seconds of work that repay starting a round, a task in a thread, and a task in another process.
-_ROUND, _THREAD_TASK, _PROCESS_TASK = 3e-4, 0.02, 0.5
+_ROUND, _THREAD_TASK, _PROCESS_TASK = 1.5e-4, 0.02, 0.5
 _MOST_TASKS = 10_000
 
 Scores = tuple[np.ndarray, np.ndarray]  # Each shuffle's value, and whether its fit was troubled.
@@ -79,9 +80,8 @@ class ShuffleTest(Shown):
         """(k + 1) / (B + 1), or Besag and Clifford's k / B after an early stop."""
         if np.isnan(self.statistic):
             return np.nan
-        return (
-            self.pvalue_as_published if self.stopped_early else (self.n_extreme + 1) / (self.n_shuffles + 1)
-        )
+        itself = not self.stopped_early
+        return (self.n_extreme + itself) / (self.n_shuffles + itself)
 
     @property
     def pvalue_as_published(self) -> float:
@@ -147,8 +147,31 @@ def monte_carlo(
     actual = float(scorer(range(ACTUAL, 0))[0][0])
     if not np.isfinite(actual):
         raise InputError(f"The statistic is {actual} for the actual data, which may have too few events.")
-    null, troubled = _draw_null(scorer, actual, n_shuffles, stop_after, n_jobs, scheduler)
-    return compare_with_null(actual, null, *labels, n_troubled=int(troubled.sum()), stop_after=stop_after)
+
+    def whole_blocks(count: float) -> int:
+        return math.ceil(count / scorer.block) * scorer.block
+
+    task = _PROCESS_TASK if scheduler or scorer.workers == "processes" else _THREAD_TASK
+    size = whole_blocks(max(task / scorer.seconds, n_shuffles / _MOST_TASKS))
+    shortest_round = 8 * size if scheduler else _ROUND / scorer.seconds
+    # A test that may stop early goes, in each round, part of the way that its rate so far foretells.
+    # Several workers need long rounds to share; one alone would only overshoot.
+    part = 1 / 2 if scheduler or count_workers(n_jobs) > 1 else 1 / 8
+    run = partial(run_tasks, scorer, n_jobs=n_jobs, scheduler=scheduler, workers=scorer.workers)
+    null, troubled = np.empty(n_shuffles), np.empty(n_shuffles, bool)
+    done = found = 0
+    while done < n_shuffles and (needed := (stop_after or n_shuffles) - found):
+        stride = max(needed, part * needed * done / (found + 1), shortest_round)
+        end = min(done + whole_blocks(stride), n_shuffles)
+        batches = [range(first, min(first + size, end)) for first in range(done, end, size)]
+        scored = run(batches, progress="Shuffles" if len(batches) > 1 else None)
+        for scores, batch in zip(scored, batches, strict=True):
+            null[batch.start : batch.stop], troubled[batch.start : batch.stop] = scores
+        reaching = done + np.flatnonzero(_reaches(actual, null[done:end]))[:needed]
+        found += len(reaching)
+        done = reaching[-1] + 1 if len(reaching) == needed else end
+    null, n_troubled = null[:done], int(troubled[:done].sum())
+    return compare_with_null(actual, null, *labels, n_troubled=n_troubled, stop_after=stop_after)
 
 
 def draw_from_streams(
@@ -161,7 +184,7 @@ def draw_from_streams(
     scheduler: str | None,
 ) -> np.ndarray:
     """Join ``draw(count, generator)`` over batches, each of which has its own random stream."""
-    counts = [len(indices) for indices in _batches(0, n_draws, batch)]
+    counts = [min(batch, n_draws - first) for first in range(0, n_draws, batch)]
     tasks = list(zip(counts, np.random.default_rng(rng).spawn(len(counts)), strict=True))
     drawn = run_tasks(lambda task: draw(*task), tasks, n_jobs=n_jobs, scheduler=scheduler)
     return np.concatenate(list(drawn))
@@ -170,46 +193,3 @@ def draw_from_streams(
 def _reaches(actual: float, null: np.ndarray) -> np.ndarray:
     """Fits that agree in theory differ by rounding, and must count as ties. A NaN counts too."""
     return ~(null < actual - 1e-10 * abs(actual))
-
-
-def _batches(start: int, end: int, size: int) -> list[range]:
-    return [range(first, min(first + size, end)) for first in range(start, end, size)]
-
-
-def _draw_null(
-    scorer: Scorer, actual: float, n_shuffles: int, stop_after: int | None, n_jobs: int, scheduler: str | None
-) -> Scores:
-    """Score all the shuffles in one round or, if the test may stop early, a few in each of many."""
-
-    def whole_blocks(count: float) -> int:
-        return math.ceil(count / scorer.block) * scorer.block
-
-    task = _PROCESS_TASK if scheduler or scorer.workers == "processes" else _THREAD_TASK
-    size = whole_blocks(max(task / scorer.seconds, n_shuffles / _MOST_TASKS))
-    shortest_round = 8 * size if scheduler else _ROUND / scorer.seconds
-    null, troubled = np.empty(n_shuffles), np.empty(n_shuffles, bool)
-    done = found = 0
-    while done < n_shuffles:
-        needed = (stop_after or n_shuffles) - found
-        # Going half of the way that the rate so far foretells takes few rounds, and seldom overshoots.
-        stride = max(needed, needed * done / (found + 1) / 2, shortest_round)
-        end = min(done + whole_blocks(stride), n_shuffles)
-        batches = _batches(done, end, size)
-        scored = run_tasks(
-            scorer,
-            batches,
-            n_jobs=n_jobs,
-            scheduler=scheduler,
-            workers=scorer.workers,
-            progress="Shuffles" if len(batches) > 1 else None,
-        )
-        for scores, indices in zip(scored, batches, strict=True):
-            null[indices.start : indices.stop], troubled[indices.start : indices.stop] = scores
-        if stop_after:
-            reaching = done + np.flatnonzero(_reaches(actual, null[done:end]))
-            if len(reaching) >= needed:
-                end = reaching[needed - 1] + 1
-                return null[:end].copy(), troubled[:end]
-            found += len(reaching)
-        done = end
-    return null, troubled

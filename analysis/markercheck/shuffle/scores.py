@@ -56,12 +56,14 @@ class ScoreScorer:
 
     def __call__(self, indices: range) -> tuple[np.ndarray, np.ndarray]:
         with single_threaded():
-            values = [self._score_block(first) for first in indices[:: self.block]]
-        return np.concatenate(values)[: len(indices)], np.zeros(len(indices), bool)
+            values = [
+                self._score_block(indices[at : at + self.block]) for at in range(0, len(indices), self.block)
+            ]
+        return np.concatenate(values), np.zeros(len(indices), bool)
 
     @cached_property
     def _statistic(self) -> np.ndarray:
-        return self.pool(self._squared_z(ACTUAL, self.deck.moving))
+        return self.pool(self._squared_z(range(ACTUAL, 0), self.deck.moving))
 
     @cached_property
     def _rounding(self) -> float:
@@ -82,23 +84,23 @@ class ScoreScorer:
     def _single_precision(self) -> np.ndarray:
         return self.deck.moving.astype(np.float32)
 
-    def _score_block(self, first: int) -> np.ndarray:
-        if first == ACTUAL:
+    def _score_block(self, block: range) -> np.ndarray:
+        if block.start == ACTUAL:
             return self._statistic
         if not self._is_wide:
-            return self.pool(self._squared_z(first, self.deck.moving))
-        values = self.pool(self._squared_z(first, self._single_precision))
+            return self.pool(self._squared_z(block, self.deck.moving))
+        values = self.pool(self._squared_z(block, self._single_precision))
         close = abs(values - self._statistic) <= self._rounding * (values + self.offset)
         if close.any():
-            values[close] = self.pool(self._squared_z(first, self.deck.moving, close))
+            values[close] = self.pool(self._squared_z(block, self.deck.moving, close))
         return values
 
     def _squared_z(
-        self, first: int, columns: np.ndarray, wanted: np.ndarray | slice = slice(None)
+        self, block: range, columns: np.ndarray, wanted: np.ndarray | slice = slice(None)
     ) -> np.ndarray:
         """Give an array by kind, shuffle and column. The outcome moves, being smaller than the columns."""
         groups, n, dealt = self.deck.groups, columns.shape[1], self.dealt.astype(columns.dtype)
-        shape = len(dealt), self.block, n
+        first, shape = block.start, (len(dealt), len(block), n)
         rows = self.actual[:, None] if first == ACTUAL else np.empty(shape, columns.dtype)
         squared = np.empty((rows[:, wanted].size // (2 * n), len(groups)), columns.dtype)
         for start, end in pairwise([0, *np.flatnonzero(np.diff(groups)) + 1, len(groups)]):

@@ -1,8 +1,9 @@
 """Turns a choice of statistic into a function that scores a run of shuffles."""
 
+import threading
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Real
 from typing import ClassVar
 
@@ -11,8 +12,9 @@ import numpy as np
 from .._kernels import shuffles as kernels
 from .._kernels.algebra import factorise
 from .._kernels.likelihood import State
+from .._kernels.models import Folds, Model
 from .._kernels.newton import FLAT, Solver, evaluate, maximise, new_solver
-from .._kernels.path import new_path
+from .._kernels.path import Path, new_path
 from .._kernels.shuffles import ACTUAL, Deck, Reference, run_shuffles
 from ..cohort import Cohort, Variables
 from ..errors import InputError, check_choice
@@ -35,6 +37,15 @@ BUILT_IN = {
 SCORES = ("score", "adaptive-score")
 
 
+class _Workspace(threading.local):
+    """One thread's arrays, kept from one run of shuffles to the next. They never travel to a worker."""
+
+    arrays: tuple[Model, Path | None, Folds | None] | None = None
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return _Workspace, ()
+
+
 @dataclass(frozen=True, eq=False)
 class CompiledScorer:
     """Scores shuffles by a built-in statistic, without the interpreter lock."""
@@ -45,6 +56,7 @@ class CompiledScorer:
     reference: Reference
     lasso: tuple[np.ndarray, np.ndarray] | None
     assignment: np.ndarray | None
+    workspace: _Workspace = field(default_factory=_Workspace)
     block: ClassVar[int] = 1
     workers: ClassVar[Workers] = "threads"
 
@@ -55,11 +67,14 @@ class CompiledScorer:
         return (1e-6 + 1e-8 * self.problem.raw.size) * fits
 
     def __call__(self, indices: range) -> Scores:
-        path = None if self.lasso is None else new_path(self.problem.sets, *self.lasso)
-        folds = None if self.assignment is None else new_folds(self.assignment, len(self.problem.raw))
-        model = self.problem.new_model(path, own_copy=True)
+        if self.workspace.arrays is None or indices.start == ACTUAL:  # Shuffles overwrite the design.
+            path = None if self.lasso is None else new_path(self.problem.sets, *self.lasso)
+            folds = None if self.assignment is None else new_folds(self.assignment, len(self.problem.raw))
+            self.workspace.arrays = self.problem.new_model(path, own_copy=True), path, folds
         scores = np.zeros(len(indices)), np.zeros(len(indices), bool)
-        run_shuffles(self.statistic, indices.start, self.deck, self.reference, model, path, folds, *scores)
+        run_shuffles(
+            self.statistic, indices.start, self.deck, self.reference, *self.workspace.arrays, *scores
+        )
         return scores
 
 

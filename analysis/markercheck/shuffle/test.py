@@ -11,8 +11,6 @@ from .engine import ShuffleTest, check_shuffling, monte_carlo
 from .schemes import DEFAULT_SCHEME, keep_columns, new_deck
 from .statistics import Statistic, new_scorer
 
-SELECTIONS = (None, "lasso", "lasso-once")
-
 
 def shuffle_test(
     cohort: Cohort,
@@ -65,7 +63,7 @@ def shuffle_test(
     scheduler : str, optional
         The address of a Dask scheduler, whose workers then receive the data and do the shuffles.
     """
-    check_choice("selection", selection, SELECTIONS)
+    check_choice("selection", selection, (None, "lasso", "lasso-once"))
     check_shuffling(n_shuffles, stop_after, n_jobs)
     seed, problem = as_seed(rng), prepare(cohort, ties)
     deck = new_deck(problem, shuffle, scheme, seed)

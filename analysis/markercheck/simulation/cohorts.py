@@ -149,22 +149,8 @@ def simulate_table(
     The columns are ``patient_id``, the variables, ``pfs_days``, ``pfs_event``, ``os_days`` and
     ``os_event``. The parameters are those of `simulate_cohort`.
     """
-    cohorts = {
-        key: simulate_cohort(
-            n_patients,
-            n_markers,
-            outcome=key,
-            signal=signal,
-            n_informative=n_informative,
-            opposed=opposed,
-            correlation=correlation,
-            clinical_link=clinical_link,
-            marker_shape=marker_shape,
-            clinical=clinical,
-            rng=rng,
-        )
-        for key in OUTCOMES
-    }
+    settings = dict(locals())
+    cohorts = {key: simulate_cohort(**settings, outcome=key) for key in OUTCOMES}
     table = cohorts["pfs"].data.reset_index(drop=True).copy()
     table.insert(0, "patient_id", [f"simulated-{number:03d}" for number in range(1, n_patients + 1)])
     for key, cohort in cohorts.items():

@@ -83,23 +83,15 @@ def plan_study(
     informative = settings.get("n_informative", 2)
     check_count("n_informative", informative, 1, settings.get("n_markers", 20))
     measure = cache(partial(_measure, settings | {"n_markers": informative}, seed))
-    needed = pd.DataFrame(
-        [_effect(gain, measure, _STRONGEST / np.sqrt(informative)) for gain in gains], gains
-    )
+    strongest = _STRONGEST / np.sqrt(informative)
+    needed = pd.DataFrame([_effect(gain, measure, strongest) for gain in gains], gains)
     scenarios = {
         f"{gain} in {size}": settings | {"n_patients": size, "signal": np.log(needed["hazard_ratio"][gain])}
         for gain in gains
         for size in sizes
     }
-    curves = simulate_tests(
-        scenarios,
-        {"Primary test": primary_test},
-        n_cohorts=n_cohorts,
-        n_shuffles=n_shuffles,
-        rng=seed,
-        n_jobs=n_jobs,
-        scheduler=scheduler,
-    ).rates()
+    simulate = partial(simulate_tests, n_cohorts=n_cohorts, rng=seed, n_jobs=n_jobs, scheduler=scheduler)
+    curves = simulate(scenarios, {"Primary test": primary_test}, n_shuffles=n_shuffles).rates()
     curves.index = pd.MultiIndex.from_product([gains, sizes], names=["gain", "patients"])
     for name, column in {"patients": "rate", "fewest": "upper", "most": "lower"}.items():
         needed[name] = [size_for_power(curves.loc[gain, column], power) for gain in gains]
@@ -128,7 +120,7 @@ def _measure(design: dict[str, Any], seed: int, signal: float) -> tuple[float, f
 
 def _effect(gain: float, measure: Callable[[float], tuple], strongest: float) -> dict[str, float]:
     """Find the hazard ratio that gives this gain."""
-    least, most = max(measure(0)[0], 0.001), measure(strongest)[0]
+    least, most = max(measure(0.0)[0], 0.001), measure(strongest)[0]
     if not least < gain < most:
         raise InputError(
             f"Each gain in c-index must lie between {least:.3f} and {most:.3f}, unlike {gain:g}."
