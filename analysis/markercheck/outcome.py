@@ -98,7 +98,8 @@ class Outcome:
         events, a moment counts as the squared share of all events that are yet to come.
         """
         event_times = np.sort(self.time[self.event])
-        weights = (1 - event_times.searchsorted(self.time) / len(event_times)) ** np.array([[0], [2], [4]])
+        early = (1 - event_times.searchsorted(self.time) / len(event_times)) ** 2
+        weights = np.array([np.ones(len(self)), early, early**2])
         expected = np.empty_like(weights)
         for rows in self.by_stratum.values():
             events = rows[self.event[rows]]

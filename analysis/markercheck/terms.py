@@ -288,7 +288,7 @@ def as_rows(data: pd.DataFrame) -> tuple[dict[str, pd.Index], np.ndarray]:
         numeric = np.array([kind.kind in "fiub" for kind in data.dtypes], bool)
         for block in np.array_split(np.flatnonzero(numeric), len(rows) // 2000 + 1):
             rows[block] = data.take(block, axis=1).to_numpy(float).T
-        others = ((at, data.iloc[:, at]) for at in map(int, np.flatnonzero(~numeric)))
+        others = ((at, data[data.columns[at]]) for at in np.flatnonzero(~numeric).tolist())
     else:
         others = ((at, column) for at, (_, column) in enumerate(data.items()))
     levels, text = {}, []

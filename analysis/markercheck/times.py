@@ -17,7 +17,7 @@ def tie_close_times(time: np.ndarray) -> np.ndarray:
     Subtracting dates leaves such times. All take the roundest value among them, which a horizon can match.
     """
     ordered = np.sort(time)
-    apart = ~np.isclose(ordered[1:], ordered[:-1], rtol=1.5e-8, atol=1e-12)
+    apart = ordered[1:] - ordered[:-1] > 1e-12 + 1.5e-8 * abs(ordered[:-1])
     if not (~apart & (ordered[1:] != ordered[:-1])).any():
         return time
     starts = np.flatnonzero(np.append(True, apart))

@@ -6,7 +6,6 @@ import nbformat
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.stats import zscore
 
 import markercheck as mc
 from markercheck import plots
@@ -17,7 +16,7 @@ from markercheck.resources import ROOT
 def run_steps(notebook, until, **parameters):
     """Run a notebook's steps, with no report, until one of them defines `until`."""
     cells = nbformat.read(ROOT / "notebooks" / f"{notebook}.ipynb", 4).cells
-    names = {"mc": mc, "plots": plots, "np": np, "pd": pd, "partial": partial, "zscore": zscore}
+    names = {"mc": mc, "plots": plots, "np": np, "pd": pd, "partial": partial}
     for cell in cells:
         if {"parameters", "step"} & set(cell.metadata.get("tags", ())) and until not in names:
             exec(cell.source, names)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import yaml
 from pydantic import TypeAdapter
 
@@ -45,8 +46,8 @@ class RealRecord:
         present = {
             name: values.cat.remove_unused_categories()
             for name, values in cohort.data.items()
-            if values.dtype == "category"
-            and len(np.unique(values.array.codes)) < len(values.dtype.categories)
+            if isinstance(coded := values.array, pd.Categorical)
+            and not np.bincount(coded.codes, minlength=len(coded.categories)).all()
         }
         return replace(cohort, data=cohort.data.assign(**present)) if present else cohort
 
