@@ -83,8 +83,8 @@ def test_a_users_report_holds_their_result_and_nothing_of_ours(make_expression, 
     )
     assert (again["auc"], again["threshold"]) == (expected.auc, results["threshold"])
     assert again.table("genes-missing")["Gene"].tolist() == [leading["Gene"]]
-    assert "only 19 of the classifier's 20 genes" in again.verdict and "not measured" in again.verdict
-    assert "independent cohort, the values were read as unlogged" in again.methods
+    assert "Only 19 of the classifier's 20 genes" in again.verdict and "not measured" in again.verdict
+    assert re.search(r"read as unlogged.*This was done in the independent cohort", again.methods)
 
 
 @pytest.mark.parametrize(
@@ -106,8 +106,8 @@ def test_the_verdict_follows_the_result(make_expression, task, signal, change, f
     check = mc.validate_classifier(
         make_expression("pilot", signal=3), replace(new, values=change(new.values)), **task
     )
-    genes = check.genes.assign(pilot=1.0, independent=np.sign(signal))
-    verdict = validation_words.verdict(check, "response", genes)
+    check.differences[["pilot", "independent"]] = 1.0, np.sign(signal)
+    verdict = validation_words.verdict(check, "response")
     assert answer in verdict
     assert ("(higher, but not in the new samples)" in verdict) == (signal <= 0)
     assert check.finding == finding
@@ -132,8 +132,7 @@ def test_a_set_that_fails_only_by_the_correction_is_explained():
     row = {"found": 5, "coverage": 1.0, "auc": 0.7, "auc_lower": 0.52, "auc_upper": 0.8, "p_random_holm": 1.0}
     table = pd.DataFrame(row, ["mine", "other"]).assign(auc_tuned=[0.75, 0.85])
     for wins in (True, False):
-        text = validation_words.gene_sets(table.assign(beats_chance=wins), 100)
-        assert "0.70 (95% interval 0.52 to 0.80) for “mine”" in text
+        text = validation_words.gene_set_cautions(table.assign(beats_chance=wins), 100)
         assert ("is not enough" in text) != wins
         assert "gamma is unfair to “other”:" in text
 
@@ -152,16 +151,16 @@ def test_the_verdict_names_a_users_own_sets_briefly():
     names = [*(f"published {number}" for number in range(13)), "mine"]
     table = pd.DataFrame({"found": 5, "auc": np.linspace(0.9, 0.6, 14), "p_random_holm": 1.0}, names)
     table["beats_chance"] = table["auc"] > 0.86
-    ending = ". Of 14 tested, 2 beat chance and none beat random sets of the same size."
-    assert validation_words.gene_sets_in_brief(table, ["mine"]) == "the AUC is 0.60 for “mine”" + ending
-    assert validation_words.gene_sets_in_brief(table, []) == "the best AUC is 0.90 for “published 0”" + ending
+    ending = ". Allowing for the 14 tested, 2 beat chance and none beat random sets of the same size."
+    assert validation_words.gene_sets(table, ["mine"]) == "the AUC is 0.60 for “mine”" + ending
+    assert validation_words.gene_sets(table, []) == "the best AUC is 0.90 for “published 0”" + ending
 
 
 @pytest.mark.parametrize("gamma", [100.0, 0.01])
 def test_the_verdict_says_when_gamma_spoils_the_pilots_own_estimate(make_expression, task, gamma):
     cohorts = make_expression("pilot", 60, 58), make_expression("new", 30, 58)
     check = mc.validate_classifier(*cohorts, **task | {"n_genes": 58}, gamma=gamma)
-    assert ("tune_gamma" in validation_words.verdict(check, "response", check.differences)) == (gamma > 1)
+    assert ("tune_gamma" in validation_words.verdict(check, "response")) == (gamma > 1)
 
 
 def test_a_misspelt_label_or_one_name_for_two_classes_is_refused(pilot, independent, task):

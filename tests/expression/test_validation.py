@@ -11,7 +11,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 
 import markercheck as mc
-from markercheck.expression.result import GAMMAS
+from markercheck.expression.recipe import GAMMAS
 
 
 def slow_scores(train, positive, test, n_genes=20, gamma=1.0, own_scale=False):
@@ -167,6 +167,12 @@ def test_different_scales_stop_the_run_until_scaling_is_set(pilot, independent, 
 def test_cohorts_of_any_size_on_one_scale_pass(make_expression, task, sizes):
     cohorts = make_expression("a", sizes[0], signal=3), make_expression("b", sizes[1], signal=3)
     assert not mc.validate_classifier(*cohorts, **task).pair.scale_check.mismatched
+
+
+@pytest.mark.parametrize("scaling", ["pilot", "cohort"])
+def test_missing_values_are_counted_under_either_scaling(pilot, independent, task, scaling):
+    check = mc.validate_classifier(pilot, independent, **task, scaling=scaling)
+    assert check.pair.missing[1] == independent.values.isna().mean(axis=None) > 0
 
 
 def test_shared_sample_ids_are_refused(pilot, task):

@@ -49,19 +49,16 @@ def permute_pilot_labels(
     return compare_with_null(check.auc, null, "independent AUC", "pilot labels")
 
 
-def score_sets(check: Validation, rows: np.ndarray) -> np.ndarray:
-    """Train on each set of rows (sets x genes), all of it, and score the independent samples."""
-    old, new = check.pair.standardised
-    # A few sets at a time stay in the processor's cache.
-    step = max(1, 100_000 // (rows.shape[1] * max(old.shape[1], new.shape[1])))
-    stacks = (rows[start : start + step] for start in range(0, len(rows), step))
-    return np.concatenate([check.recipe.scores(old[each], check.pilot_truth, new[each]) for each in stacks])
-
-
-def score_random_sets(check: Validation, size: int, count: int, generator: np.random.Generator) -> np.ndarray:
+def _score_random_sets(
+    check: Validation, size: int, count: int, generator: np.random.Generator
+) -> np.ndarray:
     """Score the independent samples with sets drawn evenly from the genes that both cohorts have."""
-    pool = check.pair.row_of_gene.to_numpy()
-    return score_sets(check, pool[[generator.choice(len(pool), size, replace=False) for _ in range(count)]])
+    pool, (old, new) = check.pair.row_of_gene.to_numpy(), check.pair.standardised
+    rows = pool[[generator.choice(len(pool), size, replace=False) for _ in range(count)]]
+    # A few sets at a time stay in the processor's cache.
+    step = max(1, 100_000 // (size * max(old.shape[1], new.shape[1])))
+    stacks = (rows[start : start + step] for start in range(0, count, step))
+    return np.concatenate([check.recipe.scores(old[each], check.pilot_truth, new[each]) for each in stacks])
 
 
 def random_set_aucs(
@@ -81,7 +78,7 @@ def random_set_aucs(
     check_count("n_random", n_random, 1, MOST_DRAWS)
 
     def work(count: int, generator: np.random.Generator) -> np.ndarray:
-        return area_under_curve(score_random_sets(check, size, count, generator), check.truth)
+        return area_under_curve(_score_random_sets(check, size, count, generator), check.truth)
 
     return draw_from_streams(work, n_random, rng=rng, n_jobs=n_jobs, scheduler=scheduler)
 
@@ -111,7 +108,7 @@ def best_of_many(
     check_count("n_rounds", n_rounds, 1, MOST_DRAWS)
 
     def play(generator: np.random.Generator) -> list[float]:
-        scores, truth = score_random_sets(check, size, n_sets, generator), generator.permutation(check.truth)
+        scores, truth = _score_random_sets(check, size, n_sets, generator), generator.permutation(check.truth)
         accuracy, auc = ((scores > 0) == truth).mean(axis=1), area_under_curve(scores, truth)
         return [accuracy[0], accuracy.max(), auc[0], auc.max()]
 

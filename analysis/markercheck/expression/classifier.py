@@ -1,5 +1,6 @@
 """A linear classifier as weights by gene, which can be saved, sent and applied without its pilot."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,9 +18,9 @@ from ..io.measurements import without_versions
 from ..io.tables import as_source
 from ..standardising import standardise
 from ..yaml_file import Number, Section, read_file, write_file
-from .labels import accounts, class_name, independent_classes, patients_of, read_classes, renamed
+from .labels import ANALYSED, accounts, class_name, count_repeated, read_classes, to_analyse
 from .metrics import Performance, class_differences
-from .pair import ScaleCheck, Scaling, on_pilot_scale, values_for
+from .pair import Pair, Scaling, on_pilot_scale, share_a_platform, values_for
 from .reading import read_expression
 
 _HEADING = """A markercheck classifier. Each gene has [weight, mean, sd, difference], the strongest first.
@@ -112,10 +113,11 @@ class Classifier:
             By sample: the ``score``, the ``call``, and how many of the genes were ``missing``.
         """
         cohort = data if isinstance(data, Expression) else self._read(data)
-        values = self._values(cohort, max_missing_genes)
-        scores = self._scores(self._standardised(values, cohort.units, scaling)[0])
+        pair = self._pair(cohort, cohort.samples.index.to_series(), scaling, max_missing_genes)
+        scores = self._scores(self._standardised(pair))
         calls = np.where(scores > self.keys.threshold, self.keys.positive, self.keys.negative)
-        return pd.DataFrame({"score": scores, "call": calls, "missing": values.isna().sum()}, values.columns)
+        missing = len(self.genes) - np.isfinite(pair.independent).sum(axis=0)
+        return pd.DataFrame({"score": scores, "call": calls, "missing": missing}, cohort.values.columns)
 
     def validate(
         self,
@@ -145,26 +147,14 @@ class Classifier:
                 f"The classifier tells {own[0]!r} from {own[1]!r}, but {label!r} holds {name_some(found)}. "
                 "Set positive and negative to this cohort's names for those two classes."
             )
-        classes = independent_classes(independent, label, names, negative)
-        values = self._values(independent, max_missing_genes)[classes.index]
-        z, scale_check = self._standardised(values, independent.units, scaling)
-        truth, genes = (classes == names[0]).to_numpy(), self.genes
-        missing = values.isna().mean(axis=1)
-        difference = np.where(missing < 1, class_differences(z, truth), np.nan)
-        return ClassifierTest(
-            pd.Series(self._scores(z), classes.index, name="score"),
-            truth,
-            names[0],
-            names[1],
-            classifier=self,
-            accounting=accounts(label, names, Independent=(independent, classes)),
-            differences=genes[["symbol"]].assign(pilot=genes["difference"], independent=difference),
-            missing=missing,
-            scaling=scaling or "pilot",
-            scale_check=scale_check,
-            units=(self.keys.pilot.units, independent.units),
-            n_repeated=int(patients_of(independent, classes.index).duplicated().sum()),
+        classes, counts = to_analyse(independent, label, names, others=negative is not None)
+        pair = self._pair(independent, classes, scaling, max_missing_genes)
+        z, truth = self._standardised(pair), (classes == names[0]).to_numpy()
+        differences = self.genes[["symbol"]].assign(
+            pilot=self.genes["difference"], independent=class_differences(z, truth)
         )
+        accounting = accounts({"Independent": counts})
+        return ClassifierTest(self._scores(z), truth, names[0], names[1], self, pair, accounting, differences)
 
     def _read(self, table: pd.DataFrame) -> Expression:
         table = as_source(table)
@@ -174,13 +164,15 @@ class Classifier:
         across = without_versions(table.columns.astype(str)).str.upper().isin(names).any()
         return read_expression(table, samples_in="rows" if across else "columns", tissues="all")
 
-    def _values(self, cohort: Expression, max_missing_genes: float) -> pd.DataFrame:
-        if not 0 <= max_missing_genes < 1:
-            raise InputError(f"max_missing_genes is a share under 1, such as 0.1, not {max_missing_genes!r}.")
+    def _pair(self, cohort: Expression, classes: pd.Series, scaling: Scaling, max_missing: float) -> Pair:
+        """Line the samples in `classes` up with those of the classifier's genes that they have."""
+        if not 0 <= max_missing < 1:
+            raise InputError(f"max_missing_genes is a share under 1, such as 0.1, not {max_missing!r}.")
         keys, genes = self.keys, self.genes
         wanted = Expression(genes[[]], pd.DataFrame(), genes["symbol"] if keys.symbols else None)
-        values = values_for(wanted, cohort, by_probe=keys.by_probe, hgnc=keys.hgnc)
-        if (absent := values.isna().all(axis=1)).mean() > max_missing_genes:
+        by_probe = keys.by_probe and share_a_platform(wanted, cohort)
+        values = values_for(wanted, cohort, by_probe=by_probe, hgnc=keys.hgnc)[classes.index]
+        if (absent := values.isna().all(axis=1)).mean() > max_missing:
             names = genes["symbol"].fillna(genes.index.to_series())
             needed = np.ceil(100 * absent.mean()) / 100
             remedy = f" To give them the pilot's means, set max_missing_genes to {needed:g}."
@@ -189,41 +181,76 @@ class Classifier:
                 f"{name_some(names[absent], 10)}. If its rows are probes or other ids, give a platform table."
                 f"{remedy if needed < 1 else ''}"
             )
-        return values
-
-    def _standardised(
-        self, values: pd.DataFrame, units: str, scaling: Scaling
-    ) -> tuple[np.ndarray, ScaleCheck]:
-        pilot, mean, sd = self.keys.pilot, self.genes[["mean"]].to_numpy(), self.genes[["sd"]].to_numpy()
+        found, units = genes[~absent], (keys.pilot.units, cohort.units)
+        mean, sd = found[["mean"]].to_numpy(), found[["sd"]].to_numpy()
         new, check = on_pilot_scale(
-            values.to_numpy(float), mean, sd, pilot.size, scaling, (pilot.units, units)
+            values[~absent].to_numpy(float), mean, sd, keys.pilot.size, scaling, units
         )
-        return standardise(new, mean, sd), check
+        return Pair(
+            pilot=np.empty((len(found), 0)),
+            independent=new,
+            symbols=found["symbol"],
+            pilot_classes=classes[:0],
+            independent_classes=classes,
+            scaling=scaling or "pilot",
+            scale_check=check,
+            by_probe=by_probe,
+            n_in_pilot=len(genes),
+            n_unusable=0,
+            missing=(0, float(np.isnan(new).mean())),
+            hgnc=keys.hgnc,
+            n_repeated=count_repeated(cohort, classes),
+            units=units,
+        )
 
-    def _scores(self, z: np.ndarray) -> np.ndarray:
-        return self.keys.intercept + self.genes["weight"].to_numpy() @ z
+    def _standardised(self, pair: Pair) -> pd.DataFrame:
+        genes = self.genes.loc[pair.symbols.index]
+        z = standardise(pair.independent, genes[["mean"]].to_numpy(), genes[["sd"]].to_numpy())
+        return pd.DataFrame(z, genes.index, pair.independent_classes.index)
+
+    def _scores(self, z: pd.DataFrame) -> pd.Series:
+        return (self.keys.intercept + self.genes["weight"][z.index] @ z).rename("score")
+
+
+class IndependentTest(Performance, ABC):
+    """What every test of a pilot's classifier on an independent cohort has."""
+
+    pair: Pair
+    accounting: pd.DataFrame
+
+    @property
+    @abstractmethod
+    def threshold(self) -> float:
+        """The score above which a sample is called positive, as fixed in the pilot."""
+
+    @cached_property
+    def at_threshold(self) -> Performance:
+        """The independent cohort's calls at `threshold`."""
+        return Performance(self.scores - self.threshold, self.truth, self.positive, self.negative)
+
+    def with_labels(self, labels: Mapping[str, str]) -> Self:
+        """Give the classes other names, as in ``{"R": "resistant"}``."""
+        names, pair = class_labels([self.positive, self.negative], labels), self.pair
+        if all(old == new for old, new in names.items()):
+            return self  # It may hold results that were slow to compute.
+        old, new = pair.pilot_classes.map(names), pair.independent_classes.map(names)
+        return replace(
+            self,
+            positive=names[self.positive],
+            negative=names[self.negative],
+            pair=replace(pair, pilot_classes=old, independent_classes=new),
+            accounting=self.accounting.rename({ANALYSED + name: ANALYSED + names[name] for name in names}),
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ClassifierTest(Performance):
-    """A `Classifier`'s `Performance` on an independent cohort. The attributes follow those of `Validation`.
-
-    Attributes
-    ----------
-    missing : Series
-        For each of the classifier's genes, the share of the samples that lack it.
-    units : tuple of str
-        What the pilot's file and this cohort's held.
-    """
+class ClassifierTest(IndependentTest):
+    """A `Classifier`'s `Performance` on an independent cohort. Its attributes are as in `Validation`."""
 
     classifier: Classifier
+    pair: Pair
     accounting: pd.DataFrame
     differences: pd.DataFrame
-    missing: pd.Series
-    scaling: str
-    scale_check: ScaleCheck
-    n_repeated: int
-    units: tuple[str, str]
 
     @property
     def pilot(self) -> Pilot:
@@ -231,29 +258,8 @@ class ClassifierTest(Performance):
         return self.classifier.keys.pilot
 
     @property
-    def has_probes(self) -> bool:
-        """Whether the classifier's rows are probes with a gene symbol of their own."""
-        return bool(self.classifier.keys.symbols)
-
-    @property
     def threshold(self) -> float:
-        """The score above which a sample is called positive, as fixed in the pilot."""
         return self.classifier.keys.threshold
-
-    @cached_property
-    def at_threshold(self) -> Performance:
-        """The calls at `threshold`."""
-        return Performance(self.scores - self.threshold, self.truth, self.positive, self.negative)
-
-    def with_labels(self, labels: Mapping[str, str]) -> Self:
-        """Give the classes other names, as in ``{"R": "resistant"}``."""
-        names = class_labels([self.positive, self.negative], labels)
-        return replace(
-            self,
-            positive=names[self.positive],
-            negative=names[self.negative],
-            accounting=renamed(self.accounting, names),
-        )
 
 
 def load_classifier(path: str | Path) -> Classifier:

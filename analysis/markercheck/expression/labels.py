@@ -12,7 +12,7 @@ from ..io.barcodes import are_barcodes, patient_of
 from ..io.expression import Expression
 
 MOST_LEVELS = 8
-_ANALYSED, _FURTHER = "Analysed: ", "Left out: a further sample of a patient"
+ANALYSED, _FURTHER = "Analysed: ", "Left out: a further sample of a patient"
 _PATIENT = re.compile(r"(?i)(patient|subject|participant|donor|individual)([\W_]?(id|identifier|no|number))?")
 
 
@@ -50,82 +50,63 @@ def patients_of(cohort: Expression, samples: pd.Index) -> pd.Series:
     named = pd.Series(dtype=object) if column is None else cohort.samples[column][samples].dropna()
     barcodes = samples[are_barcodes(samples)]
     known = dict(zip(barcodes, patient_of(barcodes), strict=True)) | named.to_dict()
-    return pd.Series(
-        {sample: class_name(patient).casefold() for sample, patient in known.items()}, dtype=object
-    )
+    return pd.Series(known, dtype=object).map(lambda patient: class_name(patient).casefold())
 
 
-def to_analyse(cohort: Expression, classes: pd.Series, names: Sequence[str]) -> pd.Series:
-    """Keep the samples of the named classes. Of a patient's several in one class, keep the first by id."""
-    classes = classes[classes.isin(names)]
-    patients = patients_of(cohort, classes.index.sort_values())
-    return classes.drop(
-        patients.index[pd.MultiIndex.from_arrays([patients, classes.loc[patients.index]]).duplicated()]
-    )
+def count_repeated(cohort: Expression, classes: pd.Series) -> int:
+    """Count the samples in `classes` that come from a patient already counted."""
+    return int(patients_of(cohort, classes.index).duplicated().sum())
 
 
-def accounts(label: str, names: Sequence[str], **cohorts: tuple[Expression, pd.Series]) -> pd.DataFrame:
-    """Count the samples supplied, left out and analysed. Each cohort comes with the classes kept."""
-    columns = {}
-    for role, (cohort, kept) in cohorts.items():
-        classes = read_classes(cohort, label, names, inf).reindex(cohort.samples.index)
-        reasons = {
-            "Left out: no label": cohort.column(label).isna(),
-            "Left out: another class": ~classes.isin(names),
-            _FURTHER: ~classes.index.isin(kept.index),
-        }
-        left_out = dict.fromkeys(reasons, 0) | dict(leave_out(len(cohort), reasons)[1].to_numpy())
-        analysed = {_ANALYSED + name: int((kept == name).sum()) for name in names}
-        columns[role] = {"Supplied": len(cohort), **left_out, **analysed}
-    table = pd.DataFrame(columns)
-    return table if table.loc[_FURTHER].any() else table.drop(_FURTHER)
-
-
-def renamed(accounting: pd.DataFrame, names: Mapping[str, str]) -> pd.DataFrame:
-    """Give the classes in a table of `accounts` other names."""
-    return accounting.rename({_ANALYSED + old: _ANALYSED + new for old, new in names.items()})
-
-
-def class_names(cohort: Expression, label: str, positive: object, negative: object) -> list[str]:
-    """Spell the two classes as this cohort does. Any others follow them."""
-    classes = read_classes(cohort, label, most=MOST_LEVELS if negative is None else inf)
+def class_names(pilot: Expression, label: str, positive: object, negative: object) -> list[str]:
+    """Spell the positive and the negative class as the pilot does."""
+    classes = read_classes(pilot, label, most=MOST_LEVELS if negative is None else inf)
     known = {name.casefold(): name for name in sorted(classes.unique())}
     wanted = [class_name(name) for name in (positive, negative) if name is not None]
     for name in wanted:
         if name.casefold() not in known:
             error = unknown_name(f"class in the pilot's {label!r} called", name, known.values())
-            raise InputError(" ".join([str(error), *cohort.notes]))
+            raise InputError(" ".join([str(error), *pilot.notes]))
     names = list(dict.fromkeys([*(known[name.casefold()] for name in wanted), *known.values()]))
     if len(names) < 2 or len({name.casefold() for name in wanted}) < len(wanted):
         found = f"Two different classes are needed; the pilot's {label!r} has {name_some(names)}."
-        raise InputError(" ".join([found, *cohort.notes]))
-    return names
+        raise InputError(" ".join([found, *pilot.notes]))
+    return names[:2]
 
 
-def independent_classes(cohort: Expression, label: str, names: Sequence[str], negative: object) -> pd.Series:
-    """Return the classes of the samples to test. Without `negative`, a third class is taken for a slip."""
-    new = read_classes(cohort, label, names, MOST_LEVELS if negative is None else inf)
-    if len(found := list(dict.fromkeys([*names, *sorted(new.unique())]))) > 2 and negative is None:
+def to_analyse(
+    cohort: Expression, label: str, names: Sequence[str], *, others: bool
+) -> tuple[pd.Series, dict[str, int]]:
+    """Return the classes of the samples to analyse, and count those supplied, left out and kept.
+
+    Of a patient's several samples in one class, the first by id is kept. Unless `others` are expected, a
+    third class is taken for a slip.
+    """
+    classes = read_classes(cohort, label, names, inf if others else MOST_LEVELS)
+    if not others and len(found := dict.fromkeys([*names, *sorted(classes)])) > 2:
         raise InputError(
-            f"{label!r} has {len(found)} classes in the two cohorts: {name_some(found, MOST_LEVELS)}. Mend "
-            f"any misspelling, or set negative to the class to compare with {names[0]!r}; others are left "
-            "out."
+            f"{label!r} has {len(found)} classes: {name_some(found, MOST_LEVELS)}. Mend any misspelling, or "
+            f"set negative to the class to compare with {names[0]!r}; others are left out."
         )
-    if (new := to_analyse(cohort, new, names[:2])).empty:
-        raise InputError(f"No independent sample has {label!r} equal to {names[0]!r} or {names[1]!r}.")
-    return new
+    classes = classes.reindex(cohort.samples.index)
+    patients = patients_of(cohort, classes.index.sort_values())
+    further = pd.concat([patients, classes.loc[patients.index]], axis=1).duplicated()
+    reasons = {
+        "Left out: no label": cohort.column(label).isna(),
+        "Left out: another class": ~classes.isin(names),
+        _FURTHER: classes.index.isin(patients.index[further]),
+    }
+    kept, record = leave_out(len(cohort), reasons)
+    if not kept.any():
+        raise InputError(f"No sample of {cohort.name!r} has {label!r} equal to {names[0]!r} or {names[1]!r}.")
+    counts = {"Supplied": len(cohort)} | dict.fromkeys(reasons, 0) | dict(record.to_numpy())
+    return classes[kept], counts | {ANALYSED + name: int((classes[kept] == name).sum()) for name in names}
 
 
-def two_classes(
-    pilot: Expression, independent: Expression, label: str, positive: object, negative: object
-) -> tuple[pd.Series, pd.Series, str, str]:
-    """Return the classes of the samples to analyse in each cohort, then the two classes' names."""
-    names = class_names(pilot, label, positive, negative)
-    new = independent_classes(independent, label, names, negative)
-    old = to_analyse(pilot, read_classes(pilot, label, most=inf), names[:2])
-    if (sizes := old.value_counts()).min() < 2:
-        raise InputError(f"The pilot has one {sizes.idxmin()!r} sample; each class needs at least two.")
-    return old, new, names[0], names[1]
+def accounts(counts: Mapping[str, dict[str, int]]) -> pd.DataFrame:
+    """Set the cohorts' counts from `to_analyse` side by side."""
+    table = pd.DataFrame(counts)
+    return table if table.loc[_FURTHER].any() else table.drop(_FURTHER)
 
 
 def characteristics(cohort: Expression, label: str, *, columns: Sequence[str] | None = None) -> pd.DataFrame:

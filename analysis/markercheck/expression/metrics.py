@@ -11,10 +11,10 @@ from scipy.stats import binom, mannwhitneyu, rankdata
 from statsmodels.stats.proportion import proportion_confint
 
 from ..errors import InputError, check_count
+from ..estimates import Z_95
 from .ranking import centred_ranks
 
 LEVEL = 0.05
-_Z = float(special.ndtri(1 - LEVEL / 2))
 # With fewer samples in a class, even a perfect ranking leaves 0.5 inside the AUC's interval.
 FEWEST = ceil(-np.log2(LEVEL / 2))
 
@@ -71,7 +71,7 @@ def auc_validation_size(auc: float, positive_share: float, *, power: float = 0.8
     # The variance of the share of the other class that one sample outranks.
     variance = auc * (1 - auc) - 2 * special.owens_t(special.ndtri(auc), 3**-0.5)
     effect = special.logit(auc) * auc * (1 - auc)
-    size = (_Z + special.ndtri(power)) ** 2 * variance / effect**2 / (positive_share * (1 - positive_share))
+    size = (Z_95 + special.ndtri(power)) ** 2 * variance / effect**2 / (positive_share * (1 - positive_share))
     return ceil(max(size, FEWEST / min(positive_share, 1 - positive_share)))
 
 
@@ -186,7 +186,7 @@ class Performance:
             wins = self.auc * smaller
             lower, upper = exact_interval(floor(wins), smaller)[0], exact_interval(ceil(wins), smaller)[1]
         else:
-            margin = _Z * np.sqrt(variance) / (self.auc * (1 - self.auc))
+            margin = Z_95 * np.sqrt(variance) / (self.auc * (1 - self.auc))
             lower, upper = special.expit(special.logit(self.auc) + np.array([-margin, margin]))
         surest = exact_interval(smaller, smaller)[0]
         if self.p_auc > LEVEL:

@@ -61,7 +61,8 @@ def _draw_pilots(
         ranked = RankedGenes(values)
         for labels in (truth[samples], generator.permutation(truth[samples])):
             chosen = top_genes(ranked.statistic(labels), recipe.n_genes)
-            outside, inside = (recipe.leave_one_out(genes, labels) for genes in (values[chosen], values))
+            outside = recipe.leave_one_out(values[chosen], labels)
+            inside = recipe.leave_one_out(values, labels, ranked=ranked)
             independent = recipe.raw_scores(values[chosen], labels, check.pair.independent[chosen])
             marked = (outside, labels), (inside, labels), (independent, check.truth)
             rows.append([_balanced_accuracy(*each) for each in marked])

@@ -12,7 +12,7 @@ from ..errors import InputError, check_choice, name_some
 from ..io.expression import Expression
 from ..overlap import alike_pairs, refuse_shared_ids
 from ..standardising import is_usable, mean_and_sd, standardise_both, z_scores
-from .labels import patients_of
+from .labels import count_repeated, patients_of
 
 Scaling = Literal["pilot", "cohort"] | None
 # Rank sums are exact in single precision well beyond this.
@@ -45,7 +45,7 @@ class Pair:
     Attributes
     ----------
     pilot, independent : ndarray of shape (rows, samples)
-        Both on the pilot's scale, NaN where missing.
+        Both on the pilot's scale, NaN where missing. A saved classifier's pilot has no samples.
     symbols : Series
         The gene of each row, indexed by the row's name. Rows are in alphabetical order, which settles
         ties in a ranking whatever the order of the files.
@@ -146,11 +146,10 @@ def pair_cohorts(
     hgnc: bool,
 ) -> Pair:
     """Match the rows of the samples that have a class. Which rows are usable is decided on the pilot."""
-    patients = patients_of(pilot, pilot_classes.index), patients_of(independent, independent_classes.index)
     if len(pilot_classes) > LARGEST_PILOT:
         raise InputError(f"The pilot has {len(pilot_classes):,} samples; the limit is {LARGEST_PILOT:,}.")
 
-    by_probe = _share_a_platform(pilot, independent)
+    by_probe = share_a_platform(pilot, independent)
     tables = [cohort.values if by_probe else _by_gene(cohort, hgnc) for cohort in (pilot, independent)]
     rows = tables[0].index.intersection(tables[1].index).sort_values()
     if rows.empty:
@@ -181,7 +180,7 @@ def pair_cohorts(
         n_unusable=int((~usable).sum()),
         missing=(float(np.isnan(old).mean()), float(np.isnan(new).mean())),
         hgnc=hgnc,
-        n_repeated=sum(int(each.duplicated().sum()) for each in patients),
+        n_repeated=count_repeated(pilot, pilot_classes) + count_repeated(independent, independent_classes),
         units=units,
     )
 
@@ -207,8 +206,8 @@ def find_duplicates(pilot: Expression, independent: Expression, *, hgnc: bool = 
 
 
 def values_for(wanted: Expression, cohort: Expression, *, by_probe: bool, hgnc: bool) -> pd.DataFrame:
-    """Give a cohort's values for the rows of `wanted`, by gene unless both have the same probes."""
-    if by_probe and _share_a_platform(wanted, cohort):
+    """Give a cohort's values for the rows of `wanted`, matched by probe or else by gene."""
+    if by_probe:
         return cohort.values.reindex(wanted.values.index)
     return _by_gene(cohort, hgnc).reindex(_keys(wanted.genes, hgnc)).set_axis(wanted.values.index)
 
@@ -231,26 +230,23 @@ def on_pilot_scale(
         check_choice("scaling", scaling, ("pilot", "cohort"))
     check = _compare_scales(new, mean, sd, n_pilot)
     if scaling is None and check.mismatched:
-        hint = ""
-        if units[0] != units[1]:
-            hint = f" The pilot was read with units {units[0]!r}, and the other with {units[1]!r}."
-        elif units[0] == "counts":
-            hint = " First check that both files have all their genes, as counts are divided by the total."
+        hint = " Raw counts need all their genes, as they are divided by the total." * ("counts" in units)
         raise InputError(
             f"The cohorts are on different scales: the typical gene's mean is {check.shift:.1f} pilot "
             f"SDs away and its spread is {check.spread:.2g} times the pilot's, so the model's "
             "threshold would not carry over. Put both in the same units, or set scaling to 'cohort' to "
             "standardise each cohort by itself (this assumes a similar mix of patients), or to 'pilot' to "
-            f"go on as they are.{hint}"
+            f"go on as they are. They were read with units {units[0]!r} and {units[1]!r}.{hint}"
         )
     if scaling != "cohort":
         return new, check
     if new.shape[1] < 3:
         raise InputError("Scaling by cohort needs at least three independent samples.")
-    return z_scores(new) * sd + mean, check
+    return np.where(np.isnan(new), np.nan, z_scores(new) * sd + mean), check
 
 
-def _share_a_platform(pilot: Expression, independent: Expression) -> bool:
+def share_a_platform(pilot: Expression, independent: Expression) -> bool:
+    """Tell whether two cohorts' rows are the same probes."""
     rows = pilot.values.index.intersection(independent.values.index)
     share = len(rows) / min(len(pilot.values), len(independent.values))
     if pilot.symbols is None and independent.symbols is None:

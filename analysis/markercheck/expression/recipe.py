@@ -1,6 +1,6 @@
 """The settings of a classifier, and quick routes to the scores that its Pipeline would give."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone
@@ -12,6 +12,7 @@ from .estimators import decision_scores
 from .held_out import linear_scores
 from .ranking import RankedGenes, top_genes
 
+GAMMAS = (1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1.0, 10.0, 100.0)
 # Fewer folds than this are as quickly fitted one by one.
 MANY_FOLDS = 30
 
@@ -44,11 +45,17 @@ class Recipe:
         train, test = standardise_both(train, test)
         return self.scores(train, positive, test)
 
-    def leave_one_out(self, values: np.ndarray, positive: np.ndarray, tolerance: float = 1e-11) -> np.ndarray:
+    def leave_one_out(
+        self,
+        values: np.ndarray,
+        positive: np.ndarray,
+        tolerance: float = 1e-11,
+        ranked: RankedGenes | None = None,
+    ) -> np.ndarray:
         """Score each sample by a model whose genes, scale and weights were all found without it."""
         chosen = np.full(values.shape[::-1], self.n_genes >= len(values)).T
         if self.n_genes < len(values):
-            for sample, statistic in enumerate(RankedGenes(values).without_each_sample(positive)):
+            for sample, statistic in enumerate((ranked or RankedGenes(values)).without_each_sample(positive)):
                 chosen[top_genes(statistic, self.n_genes), sample] = True
         scores = np.full((np.size(self.gamma), len(positive)), np.nan)
         with single_threaded():
@@ -59,3 +66,13 @@ class Recipe:
                 others = np.delete(rows, sample, axis=1), np.delete(positive, sample)
                 scores[:, sample] = self.raw_scores(*others, rows[:, [sample]]).ravel()
         return scores.reshape(*np.shape(self.gamma), -1)
+
+    def tuned(self, values: np.ndarray, positive: np.ndarray) -> tuple["Recipe", np.ndarray]:
+        """Return the recipe with the gamma of least leave-one-out squared error, and every held-out score."""
+        scores = replace(self, gamma=GAMMAS).leave_one_out(values, positive)
+        return replace(self, gamma=GAMMAS[squared_errors(scores, positive).sum(axis=1).argmin()]), scores
+
+
+def squared_errors(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Measure each score against its class, coded -1 or +1."""
+    return (scores - np.where(truth, 1, -1)) ** 2

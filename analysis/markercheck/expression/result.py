@@ -1,23 +1,18 @@
 """What comes of testing a pilot's classifier on an independent cohort."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self, cast
+from typing import cast
 
 import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from ..errors import InputError
-from ..io.expression import class_labels
-from .classifier import Classifier, ClassifierFile, Pilot
-from .labels import renamed
+from .classifier import Classifier, ClassifierFile, IndependentTest, Pilot
 from .metrics import Performance, area_under_curve, class_differences
-from .pair import Pair, ScaleCheck
-from .recipe import Recipe
-
-GAMMAS = (1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1.0, 10.0, 100.0)
+from .pair import Pair
+from .recipe import GAMMAS, Recipe, squared_errors
 
 
 class HeldOut(Performance):
@@ -35,7 +30,7 @@ class HeldOut(Performance):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Validation(Performance):
+class Validation(IndependentTest):
     """A pilot's model and its `Performance` on the independent cohort.
 
     ``finding`` rests on the AUC. ``accuracy``, ``sensitivity`` and ``specificity`` call a sample by the sign
@@ -80,21 +75,6 @@ class Validation(Performance):
         return table.sort_values("statistic", ascending=False, kind="stable")
 
     @property
-    def scaling(self) -> str:
-        """Whose means and SDs the independent cohort was standardised with: "pilot", or its own "cohort"."""
-        return self.pair.scaling
-
-    @property
-    def scale_check(self) -> ScaleCheck:
-        """How the two cohorts' scales differed."""
-        return self.pair.scale_check
-
-    @property
-    def has_probes(self) -> bool:
-        """Whether the rows are probes with a gene symbol of their own."""
-        return self.pair.has_probes
-
-    @property
     def pilot(self) -> Pilot:
         """The pilot in a few numbers, as a saved classifier keeps them."""
         return Pilot(
@@ -104,20 +84,6 @@ class Validation(Performance):
             gamma=cast(float, self.recipe.gamma) if self.recipe.classifier is None else None,
             leave_one_out_auc=self.leave_one_out.auc,
             target_sensitivity=self.target_sensitivity,
-        )
-
-    def with_labels(self, labels: Mapping[str, str]) -> Self:
-        """Give the classes other names, as in ``{"R": "resistant"}``."""
-        names, pair = class_labels([self.positive, self.negative], labels), self.pair
-        if all(old == new for old, new in names.items()):
-            return self
-        old, new = pair.pilot_classes.map(names), pair.independent_classes.map(names)
-        return replace(
-            self,
-            positive=names[self.positive],
-            negative=names[self.negative],
-            pair=replace(pair, pilot_classes=old, independent_classes=new),
-            accounting=renamed(self.accounting, names),
         )
 
     @cached_property
@@ -197,11 +163,6 @@ class Validation(Performance):
         return float(np.nextafter(falling[k], -np.inf))
 
     @cached_property
-    def at_threshold(self) -> Performance:
-        """The independent cohort's calls at `threshold`."""
-        return Performance(self.scores - self.threshold, self.truth, self.positive, self.negative)
-
-    @cached_property
     def selected_once(self) -> Performance:
         """A biased estimate, for contrast: leave-one-out on genes that every sample helped to choose."""
         chosen = self.pair.pilot[self.model["rank"].get_support()]
@@ -233,8 +194,3 @@ class Validation(Performance):
             "pilot_auc": [self._in_pilot(row).auc for row in held_out],
         }
         return pd.DataFrame(columns, pd.Index(GAMMAS, name="gamma"))
-
-
-def squared_errors(scores: np.ndarray, truth: np.ndarray) -> np.ndarray:
-    """Measure each score against its class, coded -1 or +1."""
-    return (scores - np.where(truth, 1, -1)) ** 2

@@ -11,11 +11,10 @@ from ..errors import InputError
 from ..multiplicity import holm
 from ..parallel import Seed
 from ..shuffle.engine import compare_with_null
-from .chance import random_set_aucs, score_sets
-from .metrics import LEVEL, Performance, area_under_curve, exact_interval
+from .chance import random_set_aucs
+from .metrics import LEVEL, Performance, area_under_curve
 from .result import Validation
 from .several_sets import GeneSets, as_gene_sets
-from .validation import tune
 
 MEASURES = [
     *("accuracy", "lower", "upper", "sensitivity", "specificity", "majority_only", "p_half", "p_majority"),
@@ -75,7 +74,7 @@ def validate_gene_sets(
         lost, size = keys.index[~keys.isin(available.index)], len(found)
         rows[name] = row = {"listed": size + len(lost), "found": size, "not_found": " ".join(map(str, lost))}
         if size:
-            row |= _measure(check, found, random_aucs(size))
+            row.update(zip(MEASURES, _measure(check, found, random_aucs(size)), strict=True))
     table = pd.DataFrame.from_dict(rows, orient="index")
     table = table.reindex(columns=["listed", "found", *MEASURES, "not_found"])
     table.insert(2, "coverage", table["found"] / table["listed"])
@@ -88,25 +87,18 @@ def validate_gene_sets(
     )
 
 
-def _tuned_auc(check: Validation, rows: np.ndarray) -> float:
+def _measure(check: Validation, rows: np.ndarray, random_aucs: np.ndarray) -> list[object]:
+    """Give a set's `MEASURES`."""
     old, new, truth = check.pair.pilot[rows], check.pair.independent[rows], check.pilot_truth
-    recipe, _ = tune(replace(check.recipe, n_genes=len(rows)), old, truth)
-    return float(area_under_curve(recipe.raw_scores(old, truth, new), check.truth))
-
-
-def _measure(check: Validation, rows: np.ndarray, random_aucs: np.ndarray) -> dict[str, object]:
-    scores = pd.Series(score_sets(check, rows[None])[0], check.scores.index)
-    result = Performance(scores, check.truth, check.positive, check.negative)
-    accuracy = result.accuracy, *exact_interval(*result.counts["accuracy"])
-    calls = (
-        result.sensitivity,
-        result.specificity,
-        result.calls_only_majority,
-        result.p_half,
-        result.p_majority,
-    )
+    scores = pd.Series(check.recipe.raw_scores(old, truth, new), check.scores.index)
+    result, auc_tuned = Performance(scores, check.truth, check.positive, check.negative), np.nan
+    if check.recipe.classifier is None:
+        tuned, _ = replace(check.recipe, n_genes=len(rows)).tuned(old, truth)
+        auc_tuned = float(area_under_curve(tuned.raw_scores(old, truth, new), check.truth))
     p_random = compare_with_null(result.auc, random_aucs, "independent AUC", "random gene sets").pvalue
-    chance = *np.quantile(random_aucs, [0.025, 0.5, 0.975]), p_random
-    tuned = _tuned_auc(check, rows) if check.recipe.classifier is None else np.nan
-    values = *accuracy, *calls, result.auc, *chance, *result.auc_interval, result.p_auc, tuned
-    return dict(zip(MEASURES, values, strict=True))
+    return [
+        *(*result.table.loc["accuracy"], result.sensitivity, result.specificity),
+        *(result.calls_only_majority, result.p_half, result.p_majority),
+        *(result.auc, *np.quantile(random_aucs, [0.025, 0.5, 0.975]), p_random),
+        *(*result.auc_interval, result.p_auc, auc_tuned),
+    ]

@@ -1,10 +1,8 @@
 """Builds a classifier on a pilot cohort and tests it once on an independent one."""
 
-from dataclasses import replace
 from numbers import Real
 from typing import Literal
 
-import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 
@@ -13,11 +11,11 @@ from ..io.expression import Expression
 from ..parallel import single_threaded
 from .classifier import Classifier
 from .estimators import LSSVMClassifier, decision_scores, make_classifier
-from .labels import accounts, two_classes
+from .labels import accounts, class_names, to_analyse
 from .lssvm import check_settings
 from .pair import Pair, Scaling, pair_cohorts, refuse_overlap
-from .recipe import Recipe
-from .result import GAMMAS, Validation, squared_errors
+from .recipe import GAMMAS, Recipe
+from .result import Validation
 
 
 def validate_classifier(
@@ -67,11 +65,13 @@ def validate_classifier(
         threshold treats both classes alike. Either way it is fixed in the pilot.
     """
     recipe = _checked_recipe(n_genes, gamma, kernel, classifier, target_sensitivity)
-    old, new, *names = two_classes(pilot, independent, label, positive, negative)
+    names = class_names(pilot, label, positive, negative)
+    old, in_pilot = to_analyse(pilot, label, names, others=negative is not None)
+    new, in_independent = to_analyse(independent, label, names, others=negative is not None)
     refuse_overlap(pilot, independent, old.index, new.index)
     pair = pair_cohorts(pilot, independent, old, new, scaling=scaling, hgnc=hgnc)
-    accounting = accounts(label, names, Pilot=(pilot, old), Independent=(independent, new))
-    return _train(pair, recipe, gamma == "tune", label, names, accounting, target_sensitivity)
+    accounting = accounts({"Pilot": in_pilot, "Independent": in_independent})
+    return _train(pair, recipe, label, names, accounting, target_sensitivity)
 
 
 def fit_classifier(
@@ -90,9 +90,10 @@ def fit_classifier(
     The options are those of `validate_classifier`. Genes are chosen from all that the pilot has.
     """
     recipe = _checked_recipe(n_genes, gamma, "linear", None, target_sensitivity)
-    old, _, *names = two_classes(pilot, pilot, label, positive, negative)
+    names = class_names(pilot, label, positive, negative)
+    old, _ = to_analyse(pilot, label, names, others=negative is not None)
     pair = pair_cohorts(pilot, pilot, old, old, scaling="pilot", hgnc=hgnc)
-    return _train(pair, recipe, gamma == "tune", label, names, pd.DataFrame(), target_sensitivity).classifier
+    return _train(pair, recipe, label, names, pd.DataFrame(), target_sensitivity).classifier
 
 
 def _checked_recipe(
@@ -105,28 +106,23 @@ def _checked_recipe(
     check_count("n_genes", n_genes, 1, 10**7)
     if target is not None and not (isinstance(target, Real) and 0 < target <= 1):
         raise InputError(f"target_sensitivity must be above 0 and at most 1, such as 0.9, not {target!r}.")
-    recipe = Recipe(n_genes, 1.0 if gamma == "tune" else gamma, kernel, classifier)
-    check_settings(recipe.gamma, kernel)
+    check_settings(1.0 if gamma == "tune" else gamma, kernel)
     if classifier is not None and (gamma, kernel) != (1.0, "linear"):
         raise InputError(
             "gamma and kernel belong to the built-in LS-SVM; set them on your classifier instead."
         )
-    return recipe
+    return Recipe(n_genes, GAMMAS if gamma == "tune" else gamma, kernel, classifier)
 
 
 def _train(
-    pair: Pair,
-    recipe: Recipe,
-    tuned: bool,
-    label: str,
-    names: list[str],
-    accounting: pd.DataFrame,
-    target: float | None,
+    pair: Pair, recipe: Recipe, label: str, names: list[str], accounting: pd.DataFrame, target: float | None
 ) -> Validation:
+    if (sizes := pair.pilot_classes.value_counts()).min() < 2:
+        raise InputError(f"The pilot has one {sizes.idxmin()!r} sample; each class needs at least two.")
     (positive, negative), new = names, pair.independent_classes
     truth, tuning_scores = (pair.pilot_classes == positive).to_numpy(), None
-    if tuned:
-        recipe, tuning_scores = tune(recipe, pair.pilot, truth)
+    if recipe.gamma is GAMMAS:
+        recipe, tuning_scores = recipe.tuned(pair.pilot, truth)
     machine = recipe.classifier
     if machine is None:
         machine = LSSVMClassifier().set_params(gamma=recipe.gamma, kernel=recipe.kernel)
@@ -135,9 +131,3 @@ def _train(
         scores = pd.Series(decision_scores(model, pair.independent.T), new.index, name="score")
     answers = scores, (new == positive).to_numpy(), positive, negative
     return Validation(*answers, model, recipe, pair, accounting, tuning_scores, target, label)
-
-
-def tune(recipe: Recipe, pilot: np.ndarray, truth: np.ndarray) -> tuple[Recipe, np.ndarray]:
-    """Return the recipe with the gamma of least leave-one-out squared error, and every held-out score."""
-    scores = replace(recipe, gamma=GAMMAS).leave_one_out(pilot, truth)
-    return replace(recipe, gamma=GAMMAS[squared_errors(scores, truth).sum(axis=1).argmin()]), scores

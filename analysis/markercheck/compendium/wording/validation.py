@@ -1,14 +1,17 @@
-"""The verdict of the independent-validation report, and the summary of a test of gene sets."""
+"""The sentences of the independent-validation report: its cohorts, verdict, gene sets and methods."""
 
 from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
+from ... import __version__
+from ...datasets.symbols import current_symbols
 from ...errors import unknown_name
 from ...expression.chance import seconds_to_fit
 from ...expression.classifier import Classifier, ClassifierTest
 from ...expression.metrics import FEWEST, LEVEL
+from ...expression.recipe import GAMMAS
 from ...expression.result import Validation
 from ...expression.several_sets import GeneSets, as_gene_sets
 from ...io.expression import Expression
@@ -21,6 +24,12 @@ SMALL_CLASS = 10
 SLIGHT_AUC = 0.6
 # How many genes or gene sets a sentence names.
 NAMED = 3
+
+_COHORTS = ("the pilot", "the independent cohort")
+_SCALED = {
+    "pilot": "Both cohorts were standardised with the pilot's means and standard deviations",
+    "cohort": "Each cohort was standardised with its own means and standard deviations, without labels",
+}
 
 Check = Validation | ClassifierTest
 
@@ -47,11 +56,8 @@ def about_cohorts(cohorts: Mapping[str, Expression], outcome: str, saved: Classi
             f"*{plain(saved.keys.positive)}* and {pilot.negatives:,} of *{plain(saved.keys.negative)}*."
         )
     for role, cohort in cohorts.items():
-        origin = (
-            "From the same collection as the pilot."
-            if cohort.description == described != ""
-            else cohort.description
-        )
+        same = cohort.description == described != ""
+        origin = "From the same collection as the pilot." if same else cohort.description
         described = cohort.description
         notes = [line for line in cohort.notes if outcome == "early_event" or line != cohort.early_event_note]
         if cohort.units == "log":
@@ -79,28 +85,19 @@ def slow_parts(check: Validation, n_shuffles: int, gene_sets: GeneSets, n_random
 
 def genes_in_use(check: Check) -> str:
     """Say how many genes could be used, and what became of missing values."""
-    if isinstance(check, ClassifierTest):
-        text = f"The cohort has {genes_found(check)}."
-        return text + f" Missing values ({check.missing.mean():.1%}) take their gene's mean." * bool(
-            check.missing.any()
-        )
-    pair, text = check.pair, f"The analysis rests on {shared_genes(check)}."
+    pair, text = check.pair, f"The analysis rests on {_shared_genes(check)}."
     if pair.n_unusable:
         text += f" Shared, but left out as constant or mostly missing in the pilot: {pair.n_unusable:,}."
-    if any(pair.missing):
-        shares = "{:.1%} of the pilot, {:.1%} of the independent cohort".format(*pair.missing)
-        text += f" Missing values ({shares}) take their gene's mean."
+    for whose, missing in zip(_COHORTS, pair.missing, strict=True):
+        if missing:
+            text += f" Missing values, {missing:.1%} of {whose}, take their gene's mean."
     return text
 
 
-def share(right: float, total: float, lower: float, upper: float) -> str:
+def _share(right: float, total: float, lower: float, upper: float) -> str:
     """Write a count with its percentage and interval."""
     ends = interval(lower, upper, percentage=True)
     return f"{right:.0f} of {total:.0f} ({percent(right / total)}; 95% interval {ends})"
-
-
-def _auc(auc: float, lower: float, upper: float) -> str:
-    return f"{number(auc, 2)} (95% interval {interval(lower, upper, 2)})"
 
 
 def _answer(check: Check) -> str:
@@ -121,14 +118,14 @@ def _answer(check: Check) -> str:
     return f"**Answer: this was not shown** ({evidence}). {why}"
 
 
-def _leading(check: Check, genes: pd.DataFrame) -> str:
+def _leading(check: Check) -> str:
     """Name the pilot's strongest genes, with their direction in both cohorts."""
     elsewhere = {1: "", -1: ", but not in the new samples", 0: ", but not in the new samples"}
     names = [
         f"{plain(gene.symbol if pd.notna(gene.symbol) else gene.Index)} "
         f"({'higher' if gene.pilot > 0 else 'lower'}"
         f"{elsewhere.get(np.sign(gene.pilot * gene.independent), '; not measured in the new samples')})"
-        for gene in genes.head(NAMED).itertuples()
+        for gene in check.differences.head(NAMED).itertuples()
     ]
     return f"In the class *{plain(check.positive)}*, the pilot's leading genes are {', '.join(names)}."
 
@@ -139,7 +136,7 @@ def _calls(check: Check) -> str:
     aim = "" if target is None else f" for a sensitivity of {100 * target:g}%"
     text = (
         f"At the threshold fixed in the pilot{aim}, its sensitivity for *{plain(check.positive)}* is "
-        f"{share(*sensitivity)} and its specificity {share(*specificity)}."
+        f"{_share(*sensitivity)} and its specificity {_share(*specificity)}."
     )
     if target is None and min(result.sensitivity, result.specificity) < 0.25:
         text += " **The threshold did not carry over:** it misses most of one class."
@@ -151,22 +148,18 @@ def _calls(check: Check) -> str:
 
 
 def _cautions(check: Check, duplicates: pd.DataFrame | None) -> list[str]:
-    cautions = []
-    if isinstance(check, Validation):
-        n_repeated, missing = check.pair.n_repeated, check.pair.missing[1]
-    else:
-        n_repeated, missing = check.n_repeated, check.missing.mean()
+    pair, cautions = check.pair, []
     if duplicates is not None and (suspects := duplicates["independent"].nunique()):
         cautions.append(
             f"**The cohorts may not be independent:** {suspects} of the new samples closely match a pilot "
             "sample, and a patient in both flatters the result."
         )
-    if n_repeated:
+    if pair.n_repeated:
         cautions.append(
-            f"**The samples are not all independent:** {n_repeated} patients have one in each class, which "
-            "the intervals and p-values do not allow for."
+            f"**The samples are not all independent:** {pair.n_repeated} patients have one in each class, "
+            "which the intervals and p-values do not allow for."
         )
-    if check.scaling == "pilot" and check.scale_check.mismatched:
+    if pair.scaling == "pilot" and pair.scale_check.mismatched:
         cautions.append(
             "The cohorts are on different scales and were left so; the calls may reflect only that."
         )
@@ -177,14 +170,11 @@ def _cautions(check: Check, duplicates: pd.DataFrame | None) -> list[str]:
                 "**Gamma suits this pilot poorly:** its own estimate is clearly better at "
                 f"{aucs.idxmax():g}. `tune_gamma` lets the pilot choose."
             )
-    if isinstance(check, ClassifierTest) and (check.missing == 1).any():
-        cautions.append(f"The new cohort has only {genes_found(check)}.")
-    if missing > 0.2:
-        cautions.append(f"{percent(missing)} of the new cohort's values were missing and filled in.")
-    if isinstance(check, Validation) and len(check.pair.pilot) < check.pair.n_in_pilot / 10:
-        cautions.append(
-            f"Only {shared_genes(check)} could be used; check how the two cohorts name their genes."
-        )
+    if pair.missing[1] > 0.2:
+        cautions.append(f"{percent(pair.missing[1])} of the new cohort's values were missing and filled in.")
+    # A pilot can do with the genes that are left, but a saved classifier counts on every one.
+    if len(pair.pilot) < pair.n_in_pilot / (10 if isinstance(check, Validation) else 1):
+        cautions.append(f"Only {_shared_genes(check)} could be used; check how the cohorts name their genes.")
     size, name = min((check.truth.sum(), check.positive), ((~check.truth).sum(), check.negative))
     if size < SMALL_CLASS:
         cautions.append(
@@ -196,7 +186,6 @@ def _cautions(check: Check, duplicates: pd.DataFrame | None) -> list[str]:
 def verdict(
     check: Check,
     outcome: str,
-    genes: pd.DataFrame,
     duplicates: pd.DataFrame | None = None,
     sets: str = "",
     caveat: str | None = None,
@@ -205,22 +194,23 @@ def verdict(
     doubts = [plain(caveat)] * bool(caveat) + _cautions(check, duplicates)
     pilot = check.pilot
     parts = [
-        f"**Question:** does a classifier of {_size(check)}, built on {pilot.size:,} "
-        f"pilot samples, predict {task_in_words(check, outcome)} in {len(check.truth):,} new ones?",
+        f"**Question:** does a classifier of {_rows(check, len(check.differences))}, built on {pilot.size:,} "
+        f"pilot samples, predict {_task(check, outcome)} in {len(check.truth):,} new ones?",
         _answer(check),
-        f"**Size:** the AUC is {_auc(check.auc, *check.auc_interval)}, where 0.5 is chance; leave-one-out in "
-        f"the pilot had given {number(pilot.leave_one_out_auc, 2)}. {_calls(check)} {_leading(check, genes)}",
+        f"**Size:** the AUC is {number(check.auc, 2)} (95% interval {interval(*check.auc_interval, 2)}), "
+        f"where 0.5 is chance; leave-one-out in the pilot had given {number(pilot.leave_one_out_auc, 2)}. "
+        f"{_calls(check)} {_leading(check)}",
         f"**Gene sets:** {sets}" * bool(sets),
         " ".join(["**How sure:** one cohort is one test, and speaks only for patients like these.", *doubts]),
     ]
     return "\n\n".join(filter(None, parts))
 
 
-def gene_sets_in_brief(table: pd.DataFrame, own: Sequence[str], flattered: Sequence[str] = ()) -> str:
-    """Sum up `validate_gene_sets` for the verdict: the user's `own` sets by name, or else the best one."""
+def gene_sets(table: pd.DataFrame, own: Sequence[str] = (), flattered: Sequence[str] = ()) -> str:
+    """Sum up `validate_gene_sets`: the user's `own` sets by name, or else the best one."""
     tested = table[table["found"] > 0].sort_values("auc", ascending=False, kind="stable")
     if tested.empty:
-        return f"no gene of {listing(table.index, NAMED)} is in both cohorts."
+        return f"no gene of {listing(table.index, NAMED)} is in both cohorts. Probes need a platform table."
     mine = tested[tested.index.isin(own)]
     named = mine.head(NAMED) if len(mine) else tested.head(1)
     aucs = [
@@ -230,33 +220,15 @@ def gene_sets_in_brief(table: pd.DataFrame, own: Sequence[str], flattered: Seque
     ]
     lead = "the AUC is" if len(named) == len(mine) or len(tested) == 1 else "the best AUC is"
     return (
-        f"{lead} {', '.join(aucs)}. Of {len(tested)} tested, {tested['beats_chance'].sum() or 'none'} beat "
-        f"chance and {(tested['p_random_holm'] <= LEVEL).sum() or 'none'} beat random sets of the same size."
+        f"{lead} {', '.join(aucs)}. Allowing for the {len(tested)} tested, "
+        f"{tested['beats_chance'].sum() or 'none'} beat chance and "
+        f"{(tested['p_random_holm'] <= LEVEL).sum() or 'none'} beat random sets of the same size."
     )
 
 
-def gene_sets(table: pd.DataFrame, n_random: int, flattered: Sequence[str] = ()) -> str:
-    """Sum up a result of `validate_gene_sets`. The `flattered` sets were derived from these studies."""
-    tested = table[table["found"] > 0]
-    if tested.empty:
-        return "No gene of any set is in both cohorts. Probes need a platform table to give them symbols."
-
-    def winners(won: pd.Series) -> str:
-        names = tested.index[won]
-        if 0 < len(names) <= NAMED:
-            return listing([f"“{name}”" for name in names])
-        return f"{len(names) or 'none'} of the {len(tested)}"
-
-    best = tested.nlargest(NAMED, "auc")
-    aucs = [
-        f"{_auc(row.auc, row.auc_lower, row.auc_upper)} for “{plain(row.Index)}”" for row in best.itertuples()
-    ]
-    text = (
-        f"{'The highest AUCs are' if len(tested) > NAMED else 'The AUC is'} {'; '.join(aucs)}. "
-        f"Allowing for the number of sets, an AUC above chance was shown for "
-        f"{winners(tested['beats_chance'])}. Random sets of the same size were beaten by "
-        f"{winners(tested['p_random_holm'] <= LEVEL)}."
-    )
+def gene_set_cautions(table: pd.DataFrame, n_random: int, flattered: Sequence[str] = ()) -> str:
+    """Say what could mislead in `validate_gene_sets`. The `flattered` sets came from these studies."""
+    tested, text = table[table["found"] > 0], ""
     if ((tested["auc_lower"] > 0.5) & ~tested["beats_chance"]).any():
         text += " An interval above 0.5 is not enough, since it makes no allowance for trying several sets."
     if len(held_back := tested.index[tested["auc_tuned"] > tested["auc_upper"].clip(lower=SLIGHT_AUC)]):
@@ -273,24 +245,70 @@ def gene_sets(table: pd.DataFrame, n_random: int, flattered: Sequence[str] = ())
     return text
 
 
-def genes_found(check: ClassifierTest) -> str:
-    """Say how many of a saved classifier's genes the cohort has."""
-    return f"{(check.missing < 1).sum():,} of the classifier's {_size(check)}"
+def methods(
+    check: Check, outcome: str, tested: pd.DataFrame | None, *, n_shuffles: int, n_random: int, seed: int
+) -> str:
+    """Write the paragraph for a manuscript from the settings that were used."""
+    pair, cut = check.pair, "midway between the two classes' mean leave-one-out scores"
+    if (target := check.pilot.target_sensitivity) is not None:
+        cut = f"from its leave-one-out scores, for an expected sensitivity of {100 * target:g}%"
+    units = {"both cohorts": pair.units[0]}
+    if pair.units[0] != pair.units[1]:
+        units = dict(zip(_COHORTS, pair.units, strict=True))
+    sentences = [
+        f"A classifier of {_task(check, outcome)} was built on a pilot cohort of {check.pilot.size} samples "
+        f"and tested on an independent cohort of {len(check.truth)}, following Gevaert et al. (BMC Cancer "
+        "2008).",
+        *(f"{UNITS[held]} This was done in {whose}." for whose, held in units.items() if held != "log"),
+        f"The cohorts were matched on {_shared_genes(check)}"
+        f"{'' if pair.by_probe else ', averaging rows of the same gene'}.",
+        f"{_SCALED[pair.scaling]}{', and missing values set to those means' if any(pair.missing) else ''}.",
+        _training(check, n_shuffles) if isinstance(check, Validation) else "The classifier was not refitted.",
+        "The primary measure was the area under the ROC curve (AUC) in the independent cohort, taken to show "
+        "discrimination if its 95% interval lay above 0.5. The interval was DeLong's, on the logit scale, "
+        "widened where needed to an exact binomial bound from the smaller class, and to 0.5 unless a "
+        "two-sided Wilcoxon rank-sum test was significant at 5%. The threshold was fixed in the pilot, "
+        f"{cut}; calls at a threshold of zero are also reported. Proportions have Clopper-Pearson 95% "
+        "intervals.",
+    ]
+    if names := [] if tested is None else list(tested.index[tested["found"] > 0]):
+        probes = ", taking for each gene the probe that varied most in the pilot" if pair.has_probes else ""
+        sentences.append(
+            f"A model was also built from each gene set ({listing(names)}){probes}, and compared with "
+            f"{n_random:,} random sets of the same size; p-values were corrected by Holm's method."
+        )
+    if names or not pair.by_probe:
+        how = (
+            "through the HGNC table" if current_symbols([], hgnc=pair.hgnc).used_hgnc else "by spelling alone"
+        )
+        sentences.append(f"Gene symbols were matched {how}.")
+    return " ".join([*sentences, f"Analyses used markercheck {__version__} with seed {seed}."])
 
 
-def _size(check: Check) -> str:
-    size = len(check.differences)
-    return f"{size:,} {'probe' if check.has_probes else 'gene'}{'s' * (size > 1)}"
+def _training(check: Validation, n_shuffles: int) -> str:
+    recipe, kept = check.recipe, "all"
+    if recipe.n_genes < len(check.pair.pilot):
+        kept = f"the top {recipe.n_genes:,}"
+    strongest = check.genes["symbol"].fillna(check.genes.index.to_series()).unique()[:NAMED]
+    tuning = f", chosen from {GAMMAS[0]:g} to {GAMMAS[-1]:g} by leave-one-out squared error in the pilot"
+    return (
+        "Genes were ranked in the pilot by the Wilcoxon rank-sum test (ties in alphabetical order) and "
+        f"{kept} kept, led by {listing(list(strongest))}. A least-squares support vector machine with "
+        f"{'a linear' if recipe.kernel == 'linear' else 'a radial basis'} kernel (gamma "
+        f"{recipe.gamma:g}{'' if check.tuning_scores is None else tuning}) was trained on the pilot, whose "
+        "leave-one-out estimate repeated selection and scaling in every fold. It was compared with models "
+        f"rebuilt on {n_shuffles:,} shuffles of the pilot's labels."
+    )
 
 
-def task_in_words(check: Check, outcome: str) -> str:
-    """Name the outcome and its two classes."""
+def _rows(check: Check, count: int) -> str:
+    return f"{count:,} {'probe' if check.pair.has_probes else 'gene'}{'s' * (count > 1)}"
+
+
+def _task(check: Check, outcome: str) -> str:
     return f"{plain(outcome)} ({plain(check.positive)} against {plain(check.negative)})"
 
 
-def shared_genes(check: Validation) -> str:
-    """Say how many of the pilot's genes or probes could be used."""
-    pair = check.pair
-    return (
-        f"{len(pair.pilot):,} of the pilot's {pair.n_in_pilot:,} {'probes' if pair.has_probes else 'genes'}"
-    )
+def _shared_genes(check: Check) -> str:
+    whose = "pilot" if isinstance(check, Validation) else "classifier"
+    return f"{len(check.pair.pilot):,} of the {whose}'s {_rows(check, check.pair.n_in_pilot)}"

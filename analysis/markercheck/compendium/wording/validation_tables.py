@@ -1,12 +1,11 @@
 """The tables and recorded numbers of the independent-validation reports."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 
 from ...datasets.gene_sets import gevaert_table_2
-from ...expression.classifier import ClassifierTest
+from ...expression.classifier import ClassifierTest, IndependentTest
 from ...expression.metrics import LEVEL, Performance
 from ...expression.result import Validation
 from ..text import bare_p, interval, number, p_value, percent
@@ -18,13 +17,13 @@ GENE_SET_CAPTION = (
 )
 TABLE_2_CAPTION = (
     "Accuracy (%) in the independent cohort at a threshold of zero, in the order of the published stage "
-    "accuracy. \\* called every sample the commoner class (the paper marks this for platinum only); \\# the "
-    "best platinum model of the rest. In brackets, the p-value against the majority rate, corrected for the "
+    "accuracy. \\* called every sample the commoner class; \\# the best model of the rest (the paper marks "
+    "both for platinum only). In brackets, the p-value against the majority rate, corrected for the "
     "number of sets by Holm's method."
 )
 
 
-def numbers(result: Performance) -> dict[str, Any]:
+def numbers(result: Performance) -> dict[str, object]:
     """List what a result records."""
     shares = ("accuracy", "sensitivity", "specificity", "balanced_accuracy", "majority_rate", "auc")
     return {
@@ -33,7 +32,7 @@ def numbers(result: Performance) -> dict[str, Any]:
     }
 
 
-def run_numbers(check: Validation | ClassifierTest) -> dict[str, Any]:
+def run_numbers(check: Validation | ClassifierTest) -> dict[str, object]:
     """List what the report records of its classifier."""
     values = {
         "finding": check.finding,
@@ -46,13 +45,14 @@ def run_numbers(check: Validation | ClassifierTest) -> dict[str, Any]:
         "samples": check.accounting.to_dict(),
         "genes_used": len(check.differences),
         "gamma": check.pilot.gamma,
-        "scaling": check.scaling,
-        "scale_check": vars(check.scale_check),
+        "scaling": check.pair.scaling,
+        "scale_check": vars(check.pair.scale_check),
+        "units": check.pair.units,
+        "shared_genes": len(check.pair.pilot),
     }
-    if isinstance(check, ClassifierTest):
-        return values | {"units": check.units, "genes_missing": (check.missing == 1).sum()}
-    held_out = {"leave_one_out": numbers(check.leave_one_out), "selected_once": numbers(check.selected_once)}
-    return values | held_out | {"units": check.pair.units, "shared_genes": len(check.pair.pilot)}
+    if isinstance(check, Validation):
+        values |= {name: numbers(getattr(check, name)) for name in ("leave_one_out", "selected_once")}
+    return values
 
 
 def side_by_side(results: Mapping[str, Performance]) -> pd.DataFrame:
@@ -63,9 +63,7 @@ def side_by_side(results: Mapping[str, Performance]) -> pd.DataFrame:
             "Samples": f"{len(result.truth):,}",
             "AUC": f"{number(result.auc, 2)} ({interval(*result.auc_interval, 2)})",
             # Leave-one-out scores depend on each other, which the test does not allow for.
-            "AUC against chance": p_value(result.p_auc)
-            if isinstance(result, Validation | ClassifierTest)
-            else "",
+            "AUC against chance": p_value(result.p_auc) if isinstance(result, IndependentTest) else "",
         }
         for name, (estimate, lower, upper) in result.table.drop("AUC").iterrows():
             ends = "" if pd.isna(lower) else f" ({interval(lower, upper, percentage=True)})"
@@ -109,8 +107,12 @@ def genes(genes: pd.DataFrame, has_probes: bool) -> pd.DataFrame:
     return table if has_probes else table.reset_index(drop=True)
 
 
+def _marks(marked: pd.Series, mark: str) -> pd.Series:
+    return marked.map({True: mark, False: ""})
+
+
 def _starred(table: pd.DataFrame) -> pd.Series:
-    marks = table["majority_only"].map({True: "*", False: ""})
+    marks = _marks(table["majority_only"], "*")
     return (100 * table["accuracy"]).map("{:.1f}".format, na_action="ignore").astype(object) + marks
 
 
@@ -138,7 +140,7 @@ def unmatched(table: pd.DataFrame) -> pd.DataFrame:
     return lists[lists != ""].rename_axis("Gene set").to_frame("Not found")
 
 
-def gene_set_numbers(table: pd.DataFrame) -> dict[str, Any]:
+def gene_set_numbers(table: pd.DataFrame) -> dict[str, object]:
     """List what a result of `validate_gene_sets` records."""
     return {
         "n_tested": (table["found"] > 0).sum(),
@@ -146,31 +148,28 @@ def gene_set_numbers(table: pd.DataFrame) -> dict[str, Any]:
         "n_beat_chance": table["beats_chance"].sum(),
         "n_beat_majority": (table["p_majority_holm"] <= LEVEL).sum(),
         "n_beat_random": (table["p_random_holm"] <= LEVEL).sum(),
-        "best": best_set(table),
+        "best": _best_set(table),
         "by_set": table.drop(columns="not_found").to_dict("index"),
     }
 
 
-def best_set(table: pd.DataFrame) -> str | None:
+def _best_set(table: pd.DataFrame) -> str | None:
     """Name the most accurate set among those that call both classes; the first, if several tie."""
     accuracy = table["accuracy"][~table["majority_only"]].dropna()
     return accuracy.idxmax() if len(accuracy) else None
 
 
 def table_2(tasks: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
-    """Set gene-set results beside all 17 published rows; a task named Platinum gets the mark."""
+    """Set gene-set results beside all 17 published rows."""
     paper = gevaert_table_2().set_index("gene_set").rename_axis("Gene set")
-    marks = paper["majority_class"].map({True: "*", False: ""}) + paper["best_platinum"].map(
-        {True: "#", False: ""}
-    )
+    marks = _marks(paper["majority_class"], "*") + _marks(paper["best_platinum"], "#")
     columns = {
         "Stage, published": paper["stage_accuracy"].map("{:.2f}".format),
         "Platinum, published": paper["platinum_accuracy"].map("{:.2f}".format) + marks,
     }
     for task, table in tasks.items():
         ours = _starred(table)
-        if task.casefold().startswith("platin"):
-            ours[ours.index == best_set(table)] += "#"
+        ours[ours.index == _best_set(table)] += "#"
         ours = (ours + table["p_majority_holm"].map(lambda p: f" ({p_value(p)})")).fillna("no gene found")
         columns[f"{task}, here"] = ours.reindex(paper.index).where(paper["available"], "no gene list")
     return pd.DataFrame(columns)
