@@ -4,6 +4,8 @@ tcga-ovarian:
   kind: survival
   title: TCGA ovarian
   summary: "Ovarian: ten proteins; age, stage, residual disease, regimen"
+  outcomes: {os: overall survival, pfs: progression-free interval}
+  time_unit: days
   files: [OV.RPPA.20160128.rda, TCGA-CDR-SupplementalTableS1.xlsx, OV.clinical.20160128.rda]
   credit: TCGA Research Network; outcomes from Liu et al. (2018); files from RTCGA
   description: >-
@@ -15,6 +17,8 @@ tcga-ovarian-195:
   kind: survival
   title: TCGA ovarian, all antibodies
   summary: "Ovarian: the same patients with all 195 antibodies"
+  outcomes: {os: overall survival, pfs: progression-free interval}
+  time_unit: days
   files: [OV.RPPA.20160128.rda, TCGA-CDR-SupplementalTableS1.xlsx, OV.clinical.20160128.rda]
   credit: TCGA Research Network; outcomes from Liu et al. (2018); files from RTCGA
   description: >-
@@ -26,6 +30,8 @@ tcga-ovarian-age-stage:
   kind: survival
   title: TCGA ovarian, age and stage
   summary: "Ovarian: ten proteins; age and stage only"
+  outcomes: {os: overall survival, pfs: progression-free interval}
+  time_unit: days
   files: [OV.RPPA.20160128.rda, TCGA-CDR-SupplementalTableS1.xlsx]
   credit: TCGA Research Network; outcomes from Liu et al. (2018); files from RTCGA
   description: >-
@@ -37,6 +43,8 @@ tcga-kidney:
   kind: survival
   title: TCGA kidney
   summary: "Kidney: ten proteins; age, stage, grade"
+  outcomes: {os: overall survival, pfs: progression-free interval}
+  time_unit: days
   files: [KIRC.RPPA.20160128.rda, TCGA-CDR-SupplementalTableS1.xlsx]
   credit: TCGA Research Network; outcomes from Liu et al. (2018); files from RTCGA
   description: >-
@@ -47,6 +55,8 @@ survset-ovarian:
   kind: survival
   title: Four ovarian studies (dataOvarian1)
   summary: "Ovarian: 158 genes chosen on the outcome"
+  outcomes: {pfs: relapse-free survival}
+  time_unit: days
   files: []
   credit: Ganzfried et al. (2013), through the joint.Cox and SurvSet packages
   description: >-
@@ -59,6 +69,8 @@ survset-liver:
   kind: survival
   title: Liver cancer (hepatoCellular)
   summary: "Liver: 17 tissue stains"
+  outcomes: {os: overall survival}
+  time_unit: months
   files: []
   credit: Li et al. (2014), through the asaur and SurvSet packages
   description: >-
@@ -71,6 +83,8 @@ survset-liver-cxcl17:
   kind: survival
   title: Liver cancer, CXCL17 (hepatoCellular)
   summary: "Liver: three CXCL17 stains"
+  outcomes: {os: overall survival}
+  time_unit: months
   files: []
   credit: Li et al. (2014), through the asaur and SurvSet packages
   description: >-
@@ -81,6 +95,8 @@ rotterdam:
   kind: survival
   title: Rotterdam
   summary: "Breast: progesterone receptor; size, nodes, grade"
+  outcomes: {pfs: recurrence or death}
+  time_unit: years
   files: [rotterdam.csv]
   credit: Rotterdam tumour bank, as in R's survival; prepared as by McLernon et al. (2023)
   description: >-
@@ -91,6 +107,8 @@ gbsg:
   kind: survival
   title: GBSG
   summary: "Breast: the same variables, in other patients"
+  outcomes: {pfs: recurrence or death}
+  time_unit: years
   files: [gbsg.csv]
   credit: German Breast Cancer Study Group, as in R's survival; prepared as by McLernon et al. (2023)
   description: >-
@@ -100,6 +118,8 @@ geloven-development:
   kind: survival
   title: van Geloven's development cohort
   summary: "Breast: receptor status; age, size, nodes; death competes"
+  outcomes: {pfs: recurrence}
+  time_unit: years
   files: [rdata.rds]
   credit: van Geloven et al. (2022)
   description: >-
@@ -110,6 +130,8 @@ geloven-validation:
   kind: survival
   title: van Geloven's validation cohort
   summary: "Breast: the same variables, in other patients"
+  outcomes: {pfs: recurrence}
+  time_unit: years
   files: [vdata.rds]
   credit: van Geloven et al. (2022)
   description: >-
@@ -119,6 +141,7 @@ gse30009-platinum:
   kind: response
   title: GSE30009
   summary: "Ovarian: resistance to platinum; genes; age, stage, debulking"
+  outcomes: {response: resistance to platinum}
   files: [GSE30009_eset.rda]
   credit: GEO GSE30009, PubMed 22492981; curatedOvarianData (Ganzfried et al. 2013)
   description: >-
@@ -128,6 +151,7 @@ gse30009-platinum:
 
 gse12470:
   kind: expression
+  title: GSE12470
   summary: "Ovarian: healthy, stage I and advanced"
   files: [GSE12470_eset.rda]
   credit: GEO GSE12470, PubMed 19486012; curatedOvarianData (Ganzfried et al. 2013)
@@ -137,6 +161,7 @@ gse12470:
 
 gse51088:
   kind: expression
+  title: GSE51088
   summary: "Ovarian: healthy and all stages, with survival"
   files: [GSE51088_eset.rda]
   credit: GEO GSE51088, PubMed 24368280; curatedOvarianData (Ganzfried et al. 2013)
@@ -147,6 +172,7 @@ gse51088:
 
 gse30009:
   kind: expression
+  title: GSE30009
   summary: "Ovarian: response to platinum in Norway and the US"
   files: [GSE30009_eset.rda]
   credit: GEO GSE30009, PubMed 22492981; curatedOvarianData (Ganzfried et al. 2013)
@@ -157,6 +183,7 @@ gse30009:
 
 gse8842:
   kind: expression
+  title: GSE8842
   summary: "Ovarian: stage I with and without recurrence"
   files: [GSE8842_eset.rda]
   credit: GEO GSE8842, PubMed 19047114; curatedOvarianData (Ganzfried et al. 2013)
@@ -166,6 +193,7 @@ gse8842:
 
 gse4335:
   kind: expression
+  title: GSE4335
   summary: "Breast: oestrogen-receptor status and survival"
   files: []
   credit: GEO GSE4335; survJamda.data (Yasrebi et al. 2009), through SurvSet
@@ -175,6 +203,7 @@ gse4335:
 
 gse1992:
   kind: expression
+  title: GSE1992
   summary: "Breast: oestrogen-receptor status and relapse"
   files: []
   credit: GEO GSE1992; survJamda.data (Yasrebi et al. 2009), through SurvSet
@@ -186,6 +215,7 @@ gse1992:
 
 gse3143:
   kind: expression
+  title: GSE3143
   summary: "Breast: oestrogen-receptor status and survival"
   files: []
   credit: GEO GSE3143; survJamda.data (Yasrebi et al. 2009), through SurvSet
@@ -196,6 +226,7 @@ gse3143:
 
 survset-ovarian-genes:
   kind: expression
+  title: dataOvarian1
   summary: "Ovarian: relapse in four studies, 158 genes chosen on that outcome"
   files: []
   credit: dataOvarian1 of joint.Cox, from curatedOvarianData (Ganzfried et al. 2013), through SurvSet
@@ -206,6 +237,7 @@ survset-ovarian-genes:
 
 consensus-ovarian:
   kind: expression
+  title: consensusOV
   summary: "Ovarian: relapse and survival in five studies, 95 genes"
   files: [consensusOV_sysdata.rda]
   credit: GSE9891, TCGA, GSE49997, GSE17260, GSE26193, through consensusOV

@@ -130,7 +130,7 @@ def test_a_typed_model_invents_nothing(load):
     ("text", "cause"),
     [
         ("format: 2\nnew_key: 1", "format 2.*Upgrade"),
-        ("format: one", "format must be"),
+        ("format: one", "has format one.*reads format 1"),
         ("kind: classifier", "load_classifier"),
         ("", "not a model"),
         ("age,stage\n1,2", "not a model"),

@@ -70,16 +70,11 @@ def _load(text: bytes) -> object:
     return yaml.load(text, _TextLoader)
 
 
-class _PlainDumper(yaml.CSafeDumper):
-    def ignore_aliases(self, data: object) -> bool:
-        return True
-
-
 def write_file(path: str | Path, keys: dict[str, object], heading: str) -> None:
     """Write plain keys as YAML, after a comment and the format's version."""
     text = yaml.dump(
         {"format": FORMAT} | keys,
-        Dumper=_PlainDumper,
+        Dumper=yaml.CSafeDumper,
         sort_keys=False,
         allow_unicode=True,
         default_flow_style=None,
@@ -103,12 +98,9 @@ def read_file(path: str | Path, schema: type[Keys]) -> Keys:
         keys = _load(path.read_bytes())
         if not isinstance(keys, dict):
             raise InputError("it is not a model, which is a list of `key: value` lines.")
-        version = str(keys.pop("format", "1"))
-        if not version.isdecimal() or not int(version[:9]):
-            raise InputError(f"format must be a whole number such as {FORMAT}, not {version!r}.")
-        if int(version[:9]) > FORMAT:
+        if (version := keys.pop("format", "1")) != str(FORMAT):
             raise InputError(
-                f"it has format {version}, and this markercheck reads up to {FORMAT}. Upgrade markercheck."
+                f"it has format {version}, and this markercheck reads format {FORMAT}. Upgrade markercheck."
             )
         if keys.get("kind") == "classifier" and "variables" in schema.model_fields:
             raise InputError("it holds an expression classifier. Open it with load_classifier.")

@@ -53,8 +53,8 @@ def test_with_no_files_the_installed_cohorts_load_and_the_others_say_what_is_mis
     [
         ("tcga-ovary", {}, "Did you mean 'tcga-ovarian'"),
         ("tcga-ovarian", {"outcome": "dfs"}, "no outcome 'dfs'"),
-        ("survset-liver", {"outcome": "pfs"}, "only the outcome 'os'"),
-        ("gse4335", {"outcome": "os"}, "no choice of outcome"),
+        ("survset-liver", {"outcome": "pfs"}, "no outcome 'pfs'.*choose from 'os'"),
+        ("gse4335", {"outcome": "os"}, "no outcome 'os'. Leave outcome out"),
     ],
 )
 def test_a_wrong_request_is_refused(name, options, cause):

@@ -1,13 +1,13 @@
 """The public cohorts that can be loaded by name."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 import yaml
 
 from ..cohort import Cohort
-from ..errors import InputError, check_choice
+from ..errors import InputError, check_choice, name_some
 from ..io.expression import Expression
 from ..resources import ROOT
 from . import expression_cohorts, survival_cohorts
@@ -16,16 +16,22 @@ from .files import locate
 
 @dataclass(frozen=True)
 class Entry:
-    """What data/cohorts.yml says of a cohort. One with no `files` is installed."""
+    """What data/cohorts.yml says of a cohort. One with no `files` is installed.
+
+    `outcomes` has the words for each, the default first. An expression cohort has none.
+    """
 
     kind: str
+    title: str
     summary: str
     files: Sequence[str]
     credit: str
     description: str
-    title: str = ""
+    outcomes: Mapping[str, str] = field(default_factory=dict)
+    time_unit: str = Cohort.time_unit
 
 
+_STAND_IN = "It stands in for the Leuven patients of Gevaert et al., whose data are not included."
 _LISTED = yaml.safe_load((ROOT / "data" / "cohorts.yml").read_text(encoding="utf-8"))
 ENTRIES = {name: Entry(**about) for name, about in _LISTED.items()}
 
@@ -39,16 +45,23 @@ def load_cohort(name: str, *, outcome: str | None = None) -> Cohort | Expression
     """
     check_choice("cohort", name, ENTRIES)
     entry = ENTRIES[name]
-    cohort: Cohort | Expression
-    if entry.kind != "expression":
-        load = survival_cohorts.LOADERS[name]
-        cohort = load() if outcome is None else load(outcome)
-    elif outcome is None:
-        cohort = expression_cohorts.LOADERS[name]()
-    else:
-        raise InputError(f"The cohort {name!r} has no choice of outcome. Leave outcome out.")
-    description = f"{entry.description} {cohort.description}".strip()
-    return replace(cohort, name=entry.title or name, description=description)
+    if outcome not in (None, *entry.outcomes):
+        choice = f", or choose from {name_some(entry.outcomes)}" * bool(entry.outcomes)
+        raise InputError(f"The cohort {name!r} has no outcome {outcome!r}. Leave outcome out{choice}.")
+    if entry.kind == "expression":
+        about = f"{entry.description} {_STAND_IN}"
+        return replace(
+            expression_cohorts.LOADERS[name](), name=entry.title, study=entry.title, description=about
+        )
+    outcome, load = outcome or next(iter(entry.outcomes)), survival_cohorts.LOADERS[name]
+    cohort = load(outcome) if len(entry.outcomes) > 1 else load()
+    return replace(
+        cohort,
+        name=entry.title,
+        description=f"{entry.description} {cohort.description}".strip(),
+        outcome=entry.outcomes[outcome],
+        time_unit=entry.time_unit,
+    )
 
 
 def catalogue() -> pd.DataFrame:

@@ -7,20 +7,17 @@ import pandas as pd
 
 from ..io.expression import Expression
 from ..io.r_files import read_expression_sets
+from ..times import DAYS_IN
 from .files import derived, read_survset
 
-DAYS_IN_MONTH = 365.25 / 12
 CONSENSUS_STUDIES = ("GSE9891", "TCGA", "GSE49997", "GSE17260", "GSE26193")
 
 _HISTOLOGY = {"ser": "serous", "endo": "endometrioid", "clearcell": "clear cell"}
-_STAND_IN = "It stands in for the Leuven patients of Gevaert et al., whose data are not included."
 
 
-def _cohort(name: str, values: pd.DataFrame, samples: pd.DataFrame) -> Expression:
+def _cohort(values: pd.DataFrame, samples: pd.DataFrame) -> Expression:
     samples = samples.dropna(axis=1, how="all").rename_axis("sample")
-    values = values[samples.index].rename_axis(index="gene", columns="sample")
-    study = "" if "study" in samples else name.upper()
-    return Expression(values, samples, description=_STAND_IN, study=study)
+    return Expression(values[samples.index].rename_axis(index="gene", columns="sample"), samples)
 
 
 def _curated_samples(record: pd.DataFrame) -> pd.DataFrame:
@@ -44,24 +41,38 @@ def _curated_samples(record: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns)
 
 
-def _curated(name: str) -> Expression:
-    ((values, record, _),) = derived(f"{name.upper()}_eset.rda", read_expression_sets).values()
-    samples = _curated_samples(record)
+def _curated(study: str) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]:
+    """Give one of curatedOvarianData's studies: its values, its samples and its whole record."""
+    ((values, record, _),) = derived(f"{study}_eset.rda", read_expression_sets).values()
+    return values, _curated_samples(record), record
 
-    def submitted(key: str) -> pd.Series:
-        return record["uncurated_author_metadata"].str.extract(rf"{key}: ?(.*?)///", expand=False)
 
-    if name == "gse51088":
-        samples["tcga_id"] = submitted("tcga id")
-        other_tissue = ~samples["tissue"].isin(["tumour", "healthy"])
-        return _cohort(name, values, samples).without({"benign, borderline or metastatic": other_tissue})
-    if name == "gse30009":
-        samples["platinum"] = submitted("platinum sensitivity").mask(lambda answer: answer == "unknown")
-        samples["site"] = record["alt_sample_name"].str[:2].map({"US": "US", "No": "Norway"})
-    elif name == "gse8842":
-        samples["relapse_days"] = submitted(r"Progression Free Survival\(days\)").astype(float)
-        samples["relapse_event"] = samples["recurrence"].map({"yes": 1.0, "no": 0.0})
-    return _cohort(name, values, samples)
+def _submitted(record: pd.DataFrame, key: str) -> pd.Series:
+    return record["uncurated_author_metadata"].str.extract(rf"{key}: ?(.*?)///", expand=False)
+
+
+def _gse51088() -> Expression:
+    values, samples, record = _curated("GSE51088")
+    samples["tcga_id"] = _submitted(record, "tcga id")
+    other_tissue = ~samples["tissue"].isin(["tumour", "healthy"])
+    return _cohort(values, samples).without({"benign, borderline or metastatic": other_tissue})
+
+
+def _gse30009() -> Expression:
+    values, samples, record = _curated("GSE30009")
+    samples["platinum"] = _submitted(record, "platinum sensitivity").mask(lambda answer: answer == "unknown")
+    samples["site"] = record["alt_sample_name"].str[:2].map({"US": "US", "No": "Norway"})
+    return _cohort(values, samples)
+
+
+def _gse8842() -> Expression:
+    values, samples, record = _curated("GSE8842")
+    days = _submitted(record, r"Progression Free Survival\(days\)").astype(float)
+    return _cohort(values, _with_relapse(samples, days))
+
+
+def _with_relapse(samples: pd.DataFrame, days: pd.Series) -> pd.DataFrame:
+    return samples.assign(relapse_days=days, relapse_event=samples["recurrence"].map({"yes": 1.0, "no": 0.0}))
 
 
 def _consensus() -> Expression:
@@ -71,11 +82,9 @@ def _consensus() -> Expression:
         values, record, features = studies[f"esets.rescaled.classified.filteredgenes${study}"]
         matrices.append(values)
         sheet = _curated_samples(record).assign(study=study)
-        sheet["relapse_days"] = record["days_to_tumor_recurrence"]
-        sheet["relapse_event"] = sheet["recurrence"].map({"yes": 1.0, "no": 0.0})
-        sheets.append(sheet)
+        sheets.append(_with_relapse(sheet, record["days_to_tumor_recurrence"]))
     shared = pd.concat(matrices, axis=1, join="inner").rename(index=features["gene"]).sort_index()
-    return _cohort("consensus-ovarian", shared, pd.concat(sheets)).with_early_event(365)
+    return _cohort(shared, pd.concat(sheets)).with_early_event(365)
 
 
 def _installed(dataset: str, prefix: str) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -99,7 +108,7 @@ def _survset_ovarian() -> Expression:
         "relapse_days": record["time"].astype(float),
         "relapse_event": record["event"].astype(float),
     }
-    return _cohort("survset-ovarian-genes", values, pd.DataFrame(columns)).with_early_event(365)
+    return _cohort(values, pd.DataFrame(columns)).with_early_event(365)
 
 
 def _breast(name: str, receptor: str, outcome: str) -> Expression:
@@ -115,17 +124,20 @@ def _breast(name: str, receptor: str, outcome: str) -> Expression:
         "age": numbers("num_age"),
         "grade": numbers("fac_grade").map({1: "1", 2: "2", 3: "3"}),
         "nodes": numbers("fac_node_status").clip(upper=1).map({0: "negative", 1: "positive"}),
-        time: numbers("time") * DAYS_IN_MONTH,
+        time: numbers("time") * DAYS_IN["month"],
         event: numbers("event"),
     }
     if "fac_histology" in record:
         columns["histology"] = record["fac_histology"].astype(str)
-    cohort = _cohort(name, values, pd.DataFrame(columns))
-    return cohort.with_early_event(36 * DAYS_IN_MONTH, time=time, event=event)
+    cohort = _cohort(values, pd.DataFrame(columns))
+    return cohort.with_early_event(36 * DAYS_IN["month"], time=time, event=event)
 
 
 LOADERS: dict[str, Callable[[], Expression]] = {
-    **{name: partial(_curated, name) for name in ("gse12470", "gse51088", "gse30009", "gse8842")},
+    "gse12470": lambda: _cohort(*_curated("GSE12470")[:2]),
+    "gse51088": _gse51088,
+    "gse30009": _gse30009,
+    "gse8842": _gse8842,
     "gse4335": partial(_breast, "gse4335", "fac_er_status", "os"),
     "gse1992": partial(_breast, "gse1992", "fac_er_positive", "relapse"),
     "gse3143": partial(_breast, "gse3143", "fac_erlev", "os"),

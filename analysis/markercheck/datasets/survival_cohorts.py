@@ -9,14 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ..cohort import Cohort
-from ..errors import InputError, check_choice
 from ..exclusions import leave_out
 from ..io.patients import read_cohort
 from ..io.tables import read_table
 from . import expression_cohorts, tcga_records
 from .files import derived, fetch, read_survset
-
-_TCGA_OUTCOMES = {"os": ("OS", "overall survival"), "pfs": ("PFI", "progression-free interval")}
 
 # Chosen by name to mirror Table 1 of Verleyen et al. (2015): six counterparts, then four loose matches.
 PANEL = (
@@ -46,11 +43,10 @@ def _tcga(
     protein_file: str, stage: str, outcome: str
 ) -> tuple[pd.DataFrame, list[str], dict[str, pd.Series]]:
     """Join one cancer's proteins to its records; return the table, the antibodies and the exclusions."""
-    check_choice("outcome", outcome, _TCGA_OUTCOMES)
     proteins = derived(protein_file, tcga_records.proteins)
     records = read_table(fetch("TCGA-CDR-SupplementalTableS1.xlsx"))
     records = records.set_index("bcr_patient_barcode").reindex(proteins.index)
-    code = _TCGA_OUTCOMES[outcome][0]
+    code = {"os": "OS", "pfs": "PFI"}[outcome]
     table = proteins.assign(
         time=records[f"{code}.time"],
         event=records[code],
@@ -67,13 +63,12 @@ def _tcga(
     return table, list(proteins), left_out
 
 
-def _tcga_cohort(cohort: Cohort, outcome: str, notes: Iterable[str] = ()) -> Cohort:
+def _tcga_cohort(cohort: Cohort, outcome: str, *notes: str) -> Cohort:
     progression = " Progression counts a death only if there was tumour at death." * (outcome == "pfs")
-    description = " ".join([*notes, "Time runs from diagnosis."]) + progression
-    return replace(cohort, description=description, outcome=_TCGA_OUTCOMES[outcome][1], time_unit="days")
+    return replace(cohort, description=" ".join([*notes, "Time runs from diagnosis."]) + progression)
 
 
-def _ovarian(outcome: str = "os", *, every_antibody: bool = False) -> Cohort:
+def _ovarian(outcome: str, *, every_antibody: bool = False) -> Cohort:
     table, antibodies, left_out = _tcga("OV.RPPA.20160128.rda", "clinical_stage", outcome)
     care, days = derived("OV.clinical.20160128.rda", tcga_records.treatment), tcga_records.LANDMARK_DAYS
     regimens = ["platinum + taxane", "platinum", "other or not recorded"]
@@ -89,15 +84,15 @@ def _ovarian(outcome: str = "os", *, every_antibody: bool = False) -> Cohort:
     clinical = ["age", "stage", "residual_disease", "regimen"]
     markers = antibodies if every_antibody else PANEL
     cohort = _read(table, left_out, clinical=clinical, molecular=markers, split={"age": 50})
-    return _tcga_cohort(cohort, outcome, [landmark])
+    return _tcga_cohort(cohort, outcome, landmark)
 
 
-def _ovarian_age_stage(outcome: str = "os") -> Cohort:
+def _ovarian_age_stage(outcome: str) -> Cohort:
     table, _, left_out = _tcga("OV.RPPA.20160128.rda", "clinical_stage", outcome)
     return _tcga_cohort(_read(table, left_out, clinical=["age", "stage"], molecular=PANEL), outcome)
 
 
-def _kidney(outcome: str = "os") -> Cohort:
+def _kidney(outcome: str) -> Cohort:
     table, _, left_out = _tcga("KIRC.RPPA.20160128.rda", "ajcc_pathologic_tumor_stage", outcome)
     # Grade 1 and unassessed grades are too few to stand alone.
     table["grade"] = table["grade"].map({"G3": "3", "G4": "4"}).fillna("1, 2 or not assessed")
@@ -108,28 +103,22 @@ def _kidney(outcome: str = "os") -> Cohort:
     return _tcga_cohort(cohort, outcome)
 
 
-def _check_outcome(outcome: str, recorded: str) -> None:
-    if outcome != recorded:
-        raise InputError(f"This cohort has only the outcome {recorded!r}, not {outcome!r}.")
-
-
-def _survset(name: str, outcome: str, recorded: str) -> tuple[pd.DataFrame, list[str], list[str]]:
+def _survset(name: str) -> tuple[pd.DataFrame, list[str], list[str]]:
     """Return an installed table under plain headings, with its coded and its numeric variables."""
-    _check_outcome(outcome, recorded)
     table = read_survset(name)
     coded, numeric = ([name[4:] for name in table if name.startswith(kind)] for kind in ("fac_", "num_"))
     return table.rename(columns=lambda name: name.removeprefix("fac_").removeprefix("num_")), coded, numeric
 
 
-def _pooled(outcome: str = "pfs") -> Cohort:
-    table, _, genes = _survset("dataOvarian1", outcome, "pfs")
+def _pooled() -> Cohort:
+    table, _, genes = _survset("dataOvarian1")
     table["study"] = "study " + table["group"].astype(str)
     cohort = _read(table, {}, clinical="debulk", categorical="debulk", molecular=genes, strata="study")
-    return replace(cohort, outcome="relapse-free survival", time_unit="days", chosen_on_outcome=True)
+    return replace(cohort, chosen_on_outcome=True)
 
 
-def _liver(outcome: str = "os", *, every_stain: bool) -> Cohort:
-    table, coded, numeric = _survset("hepatoCellular", outcome, "os")
+def _liver(*, every_stain: bool) -> Cohort:
+    table, coded, numeric = _survset("hepatoCellular")
     if every_stain:
         # Each ratio is one cell type's count over the sum of the six, so it holds no new measurement.
         markers = [name for name in numeric if name != "Age" and not name.endswith(("NR", "TR"))]
@@ -137,8 +126,7 @@ def _liver(outcome: str = "os", *, every_stain: bool) -> Cohort:
     else:
         markers = [name for name in numeric if "CXCL17" in name]
     unstained = {"Not stained for the whole panel": table[markers].isna().any(axis=1)}
-    cohort = _read(table, unstained, clinical=["Age", *coded], molecular=markers)
-    return replace(cohort, outcome="overall survival", time_unit="months")
+    return _read(table, unstained, clinical=["Age", *coded], molecular=markers)
 
 
 def _as_mclernon(table: pd.DataFrame, days: pd.Series, event: pd.Series, **knots: list[int]) -> Cohort:
@@ -151,12 +139,10 @@ def _as_mclernon(table: pd.DataFrame, days: pd.Series, event: pd.Series, **knots
         pgr=table["pgr"].clip(upper=1360),
     )
     variables = {"clinical": ["size", "nodes", "grade"], "molecular": "pgr"}
-    cohort = _read(table, {}, id="pid", **variables, categorical="grade", terms=knots, censor_at=5)
-    return replace(cohort, outcome="recurrence or death", time_unit="years")
+    return _read(table, {}, id="pid", **variables, categorical="grade", terms=knots, censor_at=5)
 
 
-def _rotterdam(outcome: str = "pfs") -> Cohort:
-    _check_outcome(outcome, "pfs")
+def _rotterdam() -> Cohort:
     table = pd.read_csv(fetch("rotterdam.csv"))
     table["size"] = pd.Categorical(table["size"], ["<=20", "20-50", ">50"]).rename_categories(_SIZES)
     died_first = (table["death"] == 1) & (table["recur"] == 0)
@@ -164,25 +150,21 @@ def _rotterdam(outcome: str = "pfs") -> Cohort:
     return _as_mclernon(table, days, table["recur"] | died_first, nodes=[0, 1, 9], pgr=[0, 41, 486])
 
 
-def _gbsg(outcome: str = "pfs") -> Cohort:
-    _check_outcome(outcome, "pfs")
+def _gbsg() -> Cohort:
     table = pd.read_csv(fetch("gbsg.csv"))
     table["size"] = pd.cut(table["size"], [0, 20, 50, np.inf], labels=_SIZES)
     # Every patient has a positive node, so Rotterdam's knots for nodes do not suit a fit here.
     return _as_mclernon(table, table["rfstime"], table["status"], pgr=[0, 41, 486])
 
 
-def _geloven(file: str, outcome: str = "pfs") -> Cohort:
-    _check_outcome(outcome, "pfs")
+def _geloven(file: str) -> Cohort:
     table = read_table(fetch(file)).rename(columns={"status": "event"})
     variables = {"clinical": ["age", "size", "ncat"], "molecular": "hr_status"}
     straight = {"age": "linear", "size": "linear"}
-    cohort = _read(table, {}, **variables, terms=straight, event_value="rec", competing_value="nmrec")
-    return replace(cohort, outcome="recurrence", time_unit="years")
+    return _read(table, {}, **variables, terms=straight, event_value="rec", competing_value="nmrec")
 
 
-def _platinum(outcome: str = "response") -> Cohort:
-    _check_outcome(outcome, "response")
+def _platinum() -> Cohort:
     tumours = expression_cohorts.LOADERS["gse30009"]()
     known, exclusions = leave_out(len(tumours), {"Response unknown": tumours.samples["platinum"].isna()})
     genes = tumours.values.T[known].dropna(axis=1)
@@ -195,10 +177,10 @@ def _platinum(outcome: str = "response") -> Cohort:
         molecular=list(genes),
         strata="site",
     )
-    return replace(cohort, exclusions=exclusions, description="", outcome="resistance to platinum")
+    return replace(cohort, exclusions=exclusions, description="")
 
 
-# Each takes the outcome. Its cohort's description is added to the one in data/cohorts.yml.
+# Those with a choice of outcome take it. A cohort's description is added to the one in data/cohorts.yml.
 LOADERS: dict[str, Callable[..., Cohort]] = {
     "tcga-ovarian": _ovarian,
     "tcga-ovarian-195": partial(_ovarian, every_antibody=True),
