@@ -226,7 +226,7 @@ gse3143:
 
 survset-ovarian-genes:
   kind: expression
-  title: dataOvarian1
+  title: SurvSet ovarian
   summary: "Ovarian: relapse in four studies, 158 genes chosen on that outcome"
   files: []
   credit: dataOvarian1 of joint.Cox, from curatedOvarianData (Ganzfried et al. 2013), through SurvSet

@@ -9,10 +9,9 @@ import pandas as pd
 
 from ..cohort import Cohort
 from ..datasets.catalogue import ENTRIES, load_cohort
-from ..datasets.gene_sets import load_gene_sets
+from ..datasets.gene_sets import as_gene_sets, load_gene_sets
 from ..errors import InputError, check_choice, name_some
 from ..exclusions import leave_out
-from ..expression.several_sets import as_gene_sets
 from ..io.expression import Expression
 from ..io.gene_sets import read_gmt
 from ..io.patients import read_cohort

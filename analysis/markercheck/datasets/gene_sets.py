@@ -1,5 +1,6 @@
 """The published gene sets that the book tests."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 
@@ -9,7 +10,7 @@ import yaml
 from ..errors import check_choice
 from ..io.gene_sets import read_gmt
 from ..resources import ROOT
-from .files import fetch
+from .files import derived
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,17 @@ class GeneSet:
     derived_from: tuple[str, ...] = ()
 
 
+GeneSets = Mapping[str, GeneSet | Iterable[str]]
+
+
+def as_gene_sets(gene_sets: GeneSets) -> dict[str, GeneSet]:
+    """Make a `GeneSet` of each plain list of symbols."""
+    return {
+        name: genes if isinstance(genes, GeneSet) else GeneSet(name, tuple(genes))
+        for name, genes in gene_sets.items()
+    }
+
+
 def load_gene_sets(collection: str) -> dict[str, GeneSet]:
     """Load a collection of published gene sets, as listed in data/gene-sets.yml.
 
@@ -41,7 +53,7 @@ def load_gene_sets(collection: str) -> dict[str, GeneSet]:
     """
     collections = yaml.safe_load((ROOT / "data" / "gene-sets.yml").read_text(encoding="utf-8"))
     check_choice("collection of gene sets", collection, collections)
-    read = cache(lambda file: read_gmt(fetch(file)))
+    read = cache(lambda file: derived(file, read_gmt))
     loaded = {}
     for name, entry in collections[collection].items():
         if "file" in entry:

@@ -9,6 +9,7 @@ from typing import Literal
 import pandas as pd
 
 from ..cohort import Cohort
+from ..datasets.gene_sets import GeneSets, as_gene_sets
 from ..datasets.symbols import current_symbols
 from ..display import Shown
 from ..errors import InputError
@@ -16,7 +17,6 @@ from ..multiplicity import holm
 from ..parallel import Seed
 from ..survival.external import ExternalTest, Training, validate_added_value
 from ..survival.transfer import other_platform
-from .several_sets import GeneSets, as_gene_sets
 
 ALL_MARKERS = "All shared markers"
 _SIDES = ["training", "independent"]
@@ -70,9 +70,8 @@ def _genes(names: Iterable[str], hgnc: bool) -> dict[str, str]:
     return {name: symbols.get(name, str(name).strip().upper()) for name in names}
 
 
-def _pair_up(old: tuple[str, ...], new: tuple[str, ...], hgnc: bool) -> pd.DataFrame:
+def _pair_up(old: tuple[str, ...], new: tuple[str, ...], genes: dict[str, str]) -> pd.DataFrame:
     """Give every column a row with its gene and counterpart. One gene may have several, as p53 and TP53."""
-    genes = _genes([*old, *new], hgnc)
     partners = {name: name for name in set(old).intersection(new)}
     for keys in (_genes(genes, False), genes):
         free: dict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
@@ -124,16 +123,18 @@ def external_gene_sets(
             {ALL_MARKERS: {**counts, "overlap": "", **test._table().iloc[0]}}, {ALL_MARKERS: test}, []
         )
     hgnc, in_use = gene_sets is not None, {study.upper() for study in studies}
-    pairs = _pair_up(training.molecular, independent.molecular, hgnc)
+    blocks = as_gene_sets({ALL_MARKERS: training.molecular} if gene_sets is None else gene_sets)
+    in_sets = [gene for gene_set in blocks.values() for gene in gene_set.genes]
+    genes = _genes([*training.molecular, *independent.molecular, *in_sets], hgnc)
+    pairs = _pair_up(training.molecular, independent.molecular, genes)
     asked = pd.Series(not hgnc, pairs.index)
     clinical, rows, tests = independent.resolve(training.clinical), {}, {}
-    blocks = as_gene_sets({ALL_MARKERS: training.molecular} if gene_sets is None else gene_sets)
     shared = pairs.dropna()
     new = independent.data[shared["independent"]].set_axis(shared["training"], axis=1)
     if scaling is None and (in_use or other_platform(training.data[new.columns], new)):
         scaling = "cohort"  # Settled for all sets, since a small one's own genes might not show it.
     for name, gene_set in blocks.items():
-        listed = _genes(gene_set.genes, hgnc)
+        listed = {gene: genes[gene] for gene in gene_set.genes}
         members = pairs["gene"].isin(listed.values())
         asked, found = asked | members, pairs[members].dropna()
         overlap = ", ".join(sorted(in_use.intersection(gene_set.derived_from)))

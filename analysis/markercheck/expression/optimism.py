@@ -10,6 +10,7 @@ from ..errors import check_count
 from ..parallel import Seed
 from ..shuffle.engine import draw_from_streams
 from .chance import MOST_DRAWS
+from .metrics import Performance
 from .ranking import RankedGenes, top_genes
 from .result import Validation
 
@@ -65,9 +66,7 @@ def _draw_pilots(
             inside = recipe.leave_one_out(values, labels, ranked=ranked)
             independent = recipe.raw_scores(values[chosen], labels, check.pair.independent[chosen])
             marked = (outside, labels), (inside, labels), (independent, check.truth)
-            rows.append([_balanced_accuracy(*each) for each in marked])
+            rows.append(
+                [Performance(pd.Series(scores), who, "", "").balanced_accuracy for scores, who in marked]
+            )
     return rows
-
-
-def _balanced_accuracy(scores: np.ndarray, truth: np.ndarray) -> float:
-    return float((scores[truth] > 0).mean() + (scores[~truth] <= 0).mean()) / 2

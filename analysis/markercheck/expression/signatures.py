@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from ..datasets.gene_sets import GeneSets, as_gene_sets
 from ..datasets.symbols import current_symbols
 from ..errors import InputError
 from ..multiplicity import holm
@@ -14,7 +15,6 @@ from ..shuffle.engine import compare_with_null
 from .chance import random_set_aucs
 from .metrics import LEVEL, Performance, area_under_curve
 from .result import Validation
-from .several_sets import GeneSets, as_gene_sets
 
 MEASURES = [
     *("accuracy", "lower", "upper", "sensitivity", "specificity", "majority_only", "p_half", "p_majority"),

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from ... import __version__
+from ...datasets.gene_sets import GeneSets, as_gene_sets
 from ...datasets.symbols import current_symbols
 from ...errors import unknown_name
 from ...expression.chance import seconds_to_fit
@@ -13,7 +14,6 @@ from ...expression.classifier import Classifier, ClassifierTest
 from ...expression.metrics import FEWEST, LEVEL
 from ...expression.recipe import GAMMAS
 from ...expression.result import Validation
-from ...expression.several_sets import GeneSets, as_gene_sets
 from ...io.expression import Expression
 from ...io.measurements import UNITS
 from ...levels import level_key
