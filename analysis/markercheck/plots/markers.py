@@ -91,7 +91,7 @@ def marker_curves(cohort: Cohort, markers: list[str]) -> Figure:
     down, heights = -(-len(markers) // across), [1.8, 1.2 * LINE_HEIGHT * lines]
     figure = new_figure(down * (sum(heights) + 1))
     grid = figure.add_gridspec(2 * down, across, height_ratios=heights * down)
-    end, corner = cohort.time.max(), "lower left" if cohort.competing is None else "upper left"
+    end, rising = cohort.time.max(), cohort.competing is not None
     times = [time for time in MaxNLocator(5).tick_values(0, end) if 0 <= time <= end]
     for number, (name, groups) in enumerate(groupings.items()):
         row, column = divmod(number, across)
@@ -99,7 +99,7 @@ def marker_curves(cohort: Cohort, markers: list[str]) -> Figure:
         _curves(above, cohort, groups)
         _at_risk(below, groups, times)
         above.set(title=wrap(name, 28), xticks=times, xlim=below.set_xlim(-0.08 * end, 1.04 * end))
-        above.legend(fontsize=8.5, loc=corner).set_in_layout(False)
+        above.legend(fontsize=8.5, loc="upper left" if rising else "lower left").set_in_layout(False)
     top = max(above.get_ylim()[1] for above in figure.axes[::2])
     for above in figure.axes[::2]:
         above.set_ylim(0, top)
@@ -118,7 +118,7 @@ def kaplan_meier(cohort: Cohort, by: str | dict[str, ArrayLike]) -> Figure:
     groupings = {name: cohort.data[name] for name in cohort.resolve(by)} if isinstance(by, str) else by
     figure, panels = new_panels(2 * len(groupings), by_width(2.0, 2.8), across=by_width(2, 1))
     start, end = np.quantile(cohort.time[cohort.time > 0], 0.01) / 1.5, cohort.time.max()
-    place, anchor = by_width(("center left", (1, 0.5)), ("upper center", (0.5, -0.35)))
+    anchor = by_width((1, 0.5), (0.5, -0.35))
     for left, right, (title, values) in zip(panels[::2], panels[1::2], groupings.items(), strict=True):
         groups = _groups(cohort, values)
         _curves(left, cohort, groups)
@@ -128,8 +128,11 @@ def kaplan_meier(cohort: Cohort, by: str | dict[str, ArrayLike]) -> Figure:
             share = share[share.between(0, 1, "neither") & (share.index > 0)]
             height = np.log(-np.log(1 - share.iloc[thinned(len(share))]))
             label = f"{_named(level)} ({members.event.sum():,}/{len(members):,})"
-            right.step(height.index, height, where="post", c=line.get_color(), ls=line.get_ls(), label=label)
-        right.legend(title="Events/patients", loc=place, bbox_to_anchor=anchor)
+            colour, dashes = line.get_color(), line.get_linestyle()
+            right.step(height.index, height, where="post", color=colour, linestyle=dashes, label=label)
+        right.legend(
+            title="Events/patients", loc=by_width("center left", "upper center"), bbox_to_anchor=anchor
+        )
         right.set(xscale="log", xlim=(start, end), xlabel=f"Time ({cohort.time_unit}, log scale)")
         right.set_ylabel("log(−log survival)" if cohort.competing is None else "log(cumulative hazard)")
         log_ticks(right.xaxis)

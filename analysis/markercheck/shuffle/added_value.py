@@ -70,7 +70,7 @@ class ComparedModel:
             return budget.plain
         return budget.lasso if self.has_every_variable else budget.one_block
 
-    def _shuffle(self, **changes: object) -> ShuffleTest:
+    def _shuffle(self, **changes: Any) -> ShuffleTest:
         study = self.study
         recipe = {"scheme": study.scheme, "stop_after": study.stop_after, **study.draws, **self.selecting}
         return shuffle_test(self.cohort, self.shuffled, **recipe | changes)

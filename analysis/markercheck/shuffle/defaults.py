@@ -3,12 +3,11 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-import numpy as np
-
 from ..cohort import Cohort
 from ..errors import InputError, check_count
 from ..parallel import Seed
 from ..survival.cross_validation import MAX_REPEATS
+from ..survival.horizon import near_median_event
 from ..survival.lasso import lasso_select
 from ..survival.problem import check_fittable, prepare
 from ..survival.recipes import EVENTS_PER_COLUMN
@@ -61,9 +60,7 @@ def choose_horizon(cohort: Cohort, horizon: float | None = None) -> float | None
     if horizon is None:
         known = cohort.has_clinical_record
         scored = cohort.observed.take(known) if cohort.event[known].any() else cohort.observed
-        events = scored.time[scored.event]
-        rounded = float(f"{np.median(events):.2g}")
-        horizon = rounded if events.min() <= rounded < scored.time.max() else float(np.median(events))
+        horizon = near_median_event(scored)
     cohort.observed.check_horizon(horizon)
     return horizon
 

@@ -1,9 +1,8 @@
 """What a frozen model needs of a new cohort, and when it can give chances there."""
 
-import numpy as np
-
 from ..cohort import Cohort
 from ..model import Model
+from .horizon import near_median_event
 
 # A model, or the name of the variable that holds what it predicted.
 Frozen = Model | str
@@ -44,9 +43,9 @@ def usual_horizon(models: dict[str, Frozen], cohort: Cohort) -> float | None:
     if cohort.yes_no or len(timed) < len(models):
         return None
     events, last = cohort.time[cohort.event], cohort.time.max()
-    wanted = last if (cohort.time == last).mean() > 0.1 else float(f"{np.median(events):.2g}")
+    wanted = last if (cohort.time == last).mean() > 0.1 else near_median_event(cohort.observed)
     if typed := [set(model.horizons) for model in timed if model.horizons]:
         known = sorted(set.intersection(*typed))
         times = [time for time in known if events.min() <= time <= last] or known
         return min(times, key=lambda time: abs(time - wanted), default=None)
-    return float(min(max(wanted, events.min()), last, *(model.follow_up or last for model in timed)))
+    return float(min(wanted, *(model.follow_up or last for model in timed)))

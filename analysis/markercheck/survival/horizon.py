@@ -150,3 +150,10 @@ def _by_group(outcome: Outcome, chance: np.ndarray, horizon: float) -> pd.DataFr
         observed = [(0, np.nan, np.nan), *steps][-1] if members.is_known_at(horizon) else UNKNOWN
         groups.append((len(rows), chance[rows].mean(), *observed))
     return pd.DataFrame(groups, columns=["patients", "predicted", "observed", "lower", "upper"])
+
+
+def near_median_event(outcome: Outcome) -> float:
+    """Give the events' median time, rounded to two figures if that can still serve as a horizon."""
+    events = outcome.time[outcome.event]
+    rounded = float(f"{np.median(events):.2g}")
+    return rounded if events.min() <= rounded < outcome.time.max() else float(np.median(events))
