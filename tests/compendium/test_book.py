@@ -152,7 +152,7 @@ def test_a_figure_that_no_page_shows_is_recorded_but_not_drawn(built):
     assert list(run.results.figures) == ["sketch", "doses"]
     assert list(read_folder(run.folder / "figures")) == ["doses.png"]
     with pytest.raises(InputError, match=r"sketch.* to its figures in book/studies.yml"):
-        Quotes({"again": run.study}, {"again": run}, quick=True).outputs("again", "sketch")
+        Quotes({"again": run}).outputs("again", "sketch")
 
 
 def test_links_to_a_run_in_a_chapter_lead_there_even_if_it_was_left_out(built):

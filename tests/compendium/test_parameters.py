@@ -30,7 +30,7 @@ KNOWN = declared(CELL)
 
 def test_a_cell_declares_type_default_and_help():
     assert (KNOWN["column"].default, KNOWN["column"].help) == ("#1 – é", "A name = text.")
-    assert (KNOWN["labels"].annotation, KNOWN["labels"].help) == (list[str], "Shown in order.")
+    assert (KNOWN["labels"].kind, KNOWN["labels"].help) == (list[str], "Shown in order.")
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Collection, Mapping
+from inspect import getmembers, isfunction
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -24,11 +25,12 @@ from .output import check_destination, publish, read_folder, write_folder
 from .pages import Quotes, copy_files, study_page
 from .run import ASSETS, mathjax
 from .schedule import Run, run_studies
-from .studies import Study, load_studies
+from .studies import load_studies
 from .versions import commit, library_versions
 
 # Chrome comes first: Ubuntu 24.04 lets it make its sandbox, but not a Chromium unpacked from an archive.
 BROWSERS = ("google-chrome", "chromium", "chromium-browser", "chrome", "msedge")
+PREVIEW, NOT_PREVIEWED = "# Preview\n\n```{tableofcontents}\n```", "It is not part of this preview."
 
 
 def build_book(
@@ -47,52 +49,37 @@ def build_book(
     if pdf and not browser:
         raise InputError(f"The PDF is printed by a browser. Put one of these on PATH: {', '.join(BROWSERS)}.")
     chosen = {name: study for name, study in studies.items() if not only or name in only}
-    runs = run_studies(root, chosen, quick=quick, require_all=require_all)
+    ran = run_studies(root, chosen, quick=quick, require_all=require_all)
+    runs = {name: ran.get(name, Run(study=study, left_out=NOT_PREVIEWED)) for name, study in studies.items()}
+    if only:
+        wanted = {*only, *(study.chapter for study in chosen.values()), "bibliography"}
+        prose = {"index": PREVIEW} | {name: page for name, page in prose.items() if name in wanted}
+    pages = _fill_in(prose, root, runs, quick=quick)
+    pages |= {f"studies/{name}": study_page(run) for name, run in ran.items() if not run.study.chapter}
+    files = {name: data for name, data in read_folder(root / "book").items() if not name.endswith(".md")}
+    files |= {f"{name}.md": _redirect_links(page, runs).encode() for name, page in pages.items()}
+    files |= {f"static/{path.name}": path.read_bytes() for path in (mathjax(), ASSETS / "results.css")}
+    files["_config.yml"] = (root / "_config.yml").read_bytes()
+    if only:
+        chapters = [{"file": name} for name in pages if name != "index"]
+        files["_toc.yml"] = yaml.dump({"format": "jb-book", "root": "index", "chapters": chapters}).encode()
 
     with TemporaryDirectory(prefix="markercheck-") as scratch, workers(1) as pool:
-        source = Path(scratch, "book")
-        files = {name: data for name, data in read_folder(root / "book").items() if not name.endswith(".md")}
-        if only:
-            wanted = {*only, *(study.chapter for study in chosen.values()), "bibliography"}
-            prose = {"index": "# Preview\n\n```{tableofcontents}\n```"} | {
-                name: page for name, page in prose.items() if name in wanted
-            }
-        pages = _fill_in(prose, root, studies, runs, quick=quick)
-        for name, run in runs.items():
-            if run.results:
-                copy_files(run, source / "studies" / name)
-            if not run.study.chapter:
-                pages[f"studies/{name}"] = study_page(run, quick=quick)
-        pages = {name: _redirect_links(page, studies, runs) for name, page in pages.items()}
-        files |= {f"{name}.md": page.encode() for name, page in pages.items()}
-        files |= {"_config.yml": (root / "_config.yml").read_bytes()}
-        files |= {f"static/{path.name}": path.read_bytes() for path in (mathjax(), ASSETS / "results.css")}
-        if only:
-            chapters = [{"file": name} for name in pages if name != "index"]
-            files["_toc.yml"] = yaml.dump(
-                {"format": "jb-book", "root": "index", "chapters": chapters}
-            ).encode()
-        write_folder(source, files)
-
+        write_folder(source := Path(scratch, "book"), files)
+        for run in (run for run in runs.values() if run.results):
+            copy_files(run, source / "studies" / run.study.id)
         site = read_folder(pool.submit(_sphinx, source, "html", strict=not only).result())
-        site["findings.json"] = expected.Findings(quick=quick, studies=runs).model_dump_json().encode()
+        site["findings.json"] = expected.Findings(quick=quick, studies=ran).model_dump_json().encode()
         if pdf and browser:
             one_page = pool.submit(_sphinx, source, "singlehtml", strict=False).result()
             site["markercheck.pdf"] = _print(browser, one_page)
     publish(out, site)
-    return runs
+    return ran
 
 
-def _fill_in(
-    prose: Mapping[str, str],
-    root: Path,
-    studies: Mapping[str, Study],
-    runs: Mapping[str, Run],
-    *,
-    quick: bool,
-) -> dict[str, str]:
+def _fill_in(prose: Mapping[str, str], root: Path, runs: Mapping[str, Run], *, quick: bool) -> dict[str, str]:
     """Pass prose pages through Jinja. Its marks need a space after them, so LaTeX's braces are safe."""
-    quotes = Quotes(studies, runs, quick=quick)
+    quotes = Quotes(runs)
     notebooks = {name: read_notebook(root, name) for name in notebook_paths(root)}
     templates = jinja2.Environment(
         loader=jinja2.DictLoader(prose),
@@ -103,12 +90,9 @@ def _fill_in(
         undefined=jinja2.StrictUndefined,
     )
     templates.globals |= {name: getattr(quotes, name) for name in vars(Quotes) if not name.startswith("_")}
+    templates.globals |= dict(getmembers(text, isfunction))
     templates.globals |= {
-        name: getattr(text, name)
-        for name in ("plain", "number", "decimals", "p_value", "percent", "interval", "change")
-    }
-    templates.globals |= {
-        "studies": studies,
+        "studies": {name: run.study for name, run in runs.items()},
         "runs": runs,
         "quick": quick,
         "notebooks": {name: (title_of(found), user_parameters(found)) for name, found in notebooks.items()},
@@ -127,12 +111,12 @@ def _fill_in(
     return pages
 
 
-def _redirect_links(page: str, studies: Mapping[str, Study], runs: Mapping[str, Run]) -> str:
+def _redirect_links(page: str, runs: Mapping[str, Run]) -> str:
     """Send links to a study with no page to its section, and those to a missing figure to its study."""
-    for name, study in studies.items():
-        if name in runs and runs[name].left_out:
+    for name, run in runs.items():
+        if run.left_out:
             page = re.sub(rf"\]\(#{name}-[\w-]+\)", f"](/studies/{name}.md)", page)
-        if study.chapter:
+        if run.study.chapter:
             page = re.sub(rf"\]\(/?studies/{name}\.md\)", f"](#study-{name})", page)
             page = re.sub(rf"\{{doc\}}`/?studies/{name}`", f"{{ref}}`study-{name}`", page)
     return page

@@ -46,13 +46,13 @@ def _figure(study: Study, results: Results, name: str, label: str = "") -> str:
 class Quotes:
     """What a prose page can take from the studies. Each method has an answer for one that was left out."""
 
-    def __init__(self, studies: Mapping[str, Study], runs: Mapping[str, Run], *, quick: bool) -> None:
-        self.studies, self.runs, self.quick = studies, runs, quick
+    def __init__(self, runs: Mapping[str, Run]) -> None:
+        self.runs = runs
 
     def results(self, study: str) -> Results | None:
         """Return a study's results."""
-        check_choice("study", study, self.studies)
-        return self.runs[study].results if study in self.runs else None
+        check_choice("study", study, self.runs)
+        return self.runs[study].results
 
     def verdict(self, study: str) -> str:
         """Quote a study's verdict."""
@@ -62,7 +62,7 @@ class Quotes:
     def figure(self, study: str, name: str) -> str:
         """Show one of a study's figures with its caption."""
         results = self.results(study)
-        return _figure(self.studies[study], results, name) if results else self._absent(study)
+        return _figure(self.runs[study].study, results, name) if results else self._absent(study)
 
     def link(self, study: str, name: str, words: str) -> str:
         """Link to a figure or table, and stop the build if the study does not make it."""
@@ -73,11 +73,9 @@ class Quotes:
 
     def section(self, study: str) -> str:
         """Open a study's section of its chapter: its caveat, its data, and how to run it."""
-        results = self.results(study)
-        parts = [f"(study-{study})=\n## {self.studies[study].title}", *_introduction(self.studies[study])]
-        if run := self.runs.get(study):
-            parts += _build_note(run, quick=self.quick)
-        if run and results:
+        results, run = self.results(study), self.runs[study]
+        parts = [f"(study-{study})=", f"## {_opening(run)}"]
+        if results:
             parts += [_downloads(run), _folded("The command for its whole report", _command(run), "methods")]
         return "\n\n".join(parts)
 
@@ -85,15 +83,10 @@ class Quotes:
         """Show, in a study's section, those of these figures and tables that it made. Links lead here."""
         if not (results := self.results(study)):
             return ""
-        made = {
-            output.metadata.markercheck.name: output
-            for cell in _executed(self.runs[study])
-            for output in cell.outputs
-            if kind_of(output)
-        }
-        return "\n\n".join(
-            _output(made[name], self.studies[study], results) for name in names if name in made
-        )
+        run = self.runs[study]
+        every = (output for cell in _executed(run) for output in cell.outputs)
+        made = {output.metadata.markercheck.name: output for output in every if kind_of(output)}
+        return "\n\n".join(_output(made[name], run.study, results) for name in names if name in made)
 
     def steps(self, study: str) -> str:
         """Show, in a study's section, its whole notebook."""
@@ -101,23 +94,23 @@ class Quotes:
         return "\n\n".join(_cells(self.runs[study], results)) if results else ""
 
     def _absent(self, study: str) -> str:
-        return f"*[{self.studies[study].title}](/studies/{study}.md) was left out of this build.*"
+        return f"*[{self.runs[study].study.title}](/studies/{study}.md) was left out of this build.*"
 
 
-def study_page(run: Run, *, quick: bool) -> str:
+def study_page(run: Run) -> str:
     """Return the page of a study that has one to itself."""
-    opening, note = [f"# {run.study.title}", *_introduction(run.study)], _build_note(run, quick=quick)
+    parts = [f"# {_opening(run)}"]
     if not run.results:
-        return "\n\n".join([*opening, *note])
+        return parts[0]
     if run.results.verdict:
-        opening.append(_directive("container", f"**Verdict**\n\n{run.results.verdict}", "verdict"))
+        parts.append(_directive("container", f"**Verdict**\n\n{run.results.verdict}", "verdict"))
     how = (
         "This page reads other studies' results. Its notebook carries them, and this command makes them anew:"
         if run.study.needs
         else "This command makes the analysis into a report:"
     )
-    closing = ["## Run it yourself", how, _command(run), _downloads(run)]
-    return "\n\n".join([*opening, *note, *_cells(run, run.results), *closing])
+    parts += [*_cells(run, run.results), "## Run it yourself", how, _command(run), _downloads(run)]
+    return "\n\n".join(parts)
 
 
 def copy_files(run: Run, folder: Path) -> None:
@@ -126,18 +119,18 @@ def copy_files(run: Run, folder: Path) -> None:
     nbformat.write(with_parameters(run.notebook, jsonable(run.parameters)), folder / f"{run.study.id}.ipynb")
 
 
-def _introduction(study: Study) -> list[str]:
-    entries = "; ".join(f"{{ref}}`data-{entry}`" for entry in study.data)
-    return [study.introduction, f"**Data:** {entries}." if entries else ""]
-
-
-def _build_note(run: Run, *, quick: bool) -> list[str]:
-    if not run.results:
-        return [_directive("admonition", plain(run.left_out), "This study was left out of this build")]
-    if quick and run.study.quick:
+def _opening(run: Run) -> str:
+    """Give a study's title, its introduction, its data, and what this build left undone."""
+    entries = "; ".join(f"{{ref}}`data-{entry}`" for entry in run.study.data)
+    parts = [run.study.title, run.study.introduction, f"**Data:** {entries}." if entries else ""]
+    if run.left_out:
+        parts.append(_directive("admonition", plain(run.left_out), "This study was left out of this build"))
+    elif run.quick and run.study.quick:
         settings = ", ".join(f"`{name}` = {plain(value)}" for name, value in run.study.quick.items())
-        return [f"*This is a quick build ({settings}), so its numbers are rougher than the full book's.*"]
-    return []
+        parts.append(
+            f"*This is a quick build ({settings}), so its numbers are rougher than the full book's.*"
+        )
+    return "\n\n".join(parts)
 
 
 def _executed(run: Run) -> list[NotebookNode]:
@@ -163,9 +156,8 @@ def _cells(run: Run, results: Results) -> list[str]:
         elif not tagged(cell, "report"):
             unshown.append(cell.source)
             if any(outputs) or (executed and tagged(executed[0], "step", "report")):
-                parts.append(
-                    _folded("Code", _directive("code-block", "\n\n".join(unshown), "python"), "code")
-                )
+                code = _directive("code-block", "\n\n".join(unshown), "python")
+                parts.append(_folded("Code", code, "code"))
                 unshown = []
         parts += outputs
     return parts

@@ -5,6 +5,7 @@ import json
 import re
 import typing
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
@@ -35,22 +36,11 @@ class Parameter:
     """One line of a parameters cell: ``name: annotation = default  # help``."""
 
     name: str
-    annotation: Any
-    default: Any = None
-    help: str = ""
-    book_only: bool = False
-
-    @property
-    def optional(self) -> bool:
-        """Whether it may be left unset."""
-        return get_origin(self.annotation) in (Union, UnionType) and NoneType in get_args(self.annotation)
-
-    @property
-    def kind(self) -> Any:
-        """The declared type of a value that is set."""
-        if not self.optional:
-            return self.annotation
-        return reduce(or_, (kind for kind in get_args(self.annotation) if kind is not NoneType))
+    kind: Any  # The type of a value that is set.
+    optional: bool
+    default: Any
+    help: str
+    book_only: bool
 
     @property
     def takes(self) -> str:
@@ -61,12 +51,11 @@ class Parameter:
 
     def convert(self, value: Any, folder: Path) -> Any:
         """Give a value its declared type, whether it arrives typed or as text."""
-        kind = self.kind
         # A class or a column may well be called "none".
-        nothing = (None, "", "None", "null", *(() if kind is str else ("none",)))
-        if self.optional and value in nothing and value not in get_args(kind):
+        nothing = (None, "", "None", "null", *(() if self.kind is str else ("none",)))
+        if self.optional and value in nothing and value not in get_args(self.kind):
             return None
-        return self._convert(value, kind, folder)
+        return self._convert(value, self.kind, folder)
 
     def _convert(self, value: Any, kind: Any, folder: Path) -> Any:
         container, members = get_origin(kind) or kind, get_args(kind)
@@ -146,15 +135,12 @@ def _split(value: Any) -> list[Any]:
     return list(value) if isinstance(value, Iterable) else [] if value is None else [value]
 
 
-def as_type(annotation: Any) -> Any:
-    """Give the type that an annotation or its text stands for, or None if no parameter can have it."""
-    try:
-        holder = SimpleNamespace(__annotations__={"it": annotation})
-        kind = get_type_hints(holder, {**vars(typing), "Path": Path})["it"]
-        TypeAdapter(kind)
-    except (NameError, PydanticSchemaGenerationError):
-        return None
-    return kind
+def _type(annotation: ast.expr) -> tuple[Any, bool]:
+    """Give the type that an annotation stands for, and whether it allows None too."""
+    holder = SimpleNamespace(__annotations__={"it": ast.unparse(annotation)})
+    TypeAdapter(kind := get_type_hints(holder, {**vars(typing), "Path": Path})["it"])
+    members = get_args(kind) if get_origin(kind) in (Union, UnionType) else [kind]
+    return reduce(or_, [each for each in members if each is not NoneType] or members), NoneType in members
 
 
 def _declarations(source: str) -> list[tuple[str, ast.AnnAssign, ast.expr]]:
@@ -174,8 +160,9 @@ def declared(source: str) -> dict[str, Parameter]:
             default = ast.literal_eval(value)
         except (ValueError, TypeError):
             default = ast.unparse(value)
-        if kind := as_type(ast.unparse(node.annotation)):
-            found[name] = Parameter(name, kind, default, comment.decode().strip(), BOOK_ONLY in above)
+        with suppress(NameError, PydanticSchemaGenerationError):  # No parameter can have such a type.
+            meaning = comment.decode().strip()
+            found[name] = Parameter(name, *_type(node.annotation), default, meaning, BOOK_ONLY in above)
     return found
 
 

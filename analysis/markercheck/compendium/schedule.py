@@ -8,6 +8,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell
+from pydantic import Field
 from tqdm import tqdm
 
 from ..errors import InputError, MissingDataError
@@ -25,8 +26,9 @@ class Run(Finding, arbitrary_types_allowed=True):
     """A study in one build. Unless it is left out, its files end up in `folder`."""
 
     study: Study
-    notebook: NotebookNode
-    parameters: dict[str, Any]
+    quick: bool = False
+    notebook: NotebookNode = NotebookNode()
+    parameters: Mapping[str, Any] = Field({})
     folder: Path = Path()
 
 
@@ -40,7 +42,7 @@ def run_studies(
     runs = {}
     for name, study in studies.items():
         notebook, parameters = study.prepare(root, quick=quick)
-        runs[name] = Run(study=study, notebook=notebook, parameters=parameters)
+        runs[name] = Run(study=study, quick=quick, notebook=notebook, parameters=parameters)
     order = TopologicalSorter({name: runs.keys() & study.needs for name, study in studies.items()})
     order.prepare()
     shared, cores = cache.shared_key(root), count_workers(-1)
