@@ -3,6 +3,7 @@
 A Jupyter kernel would import the libraries and load the compiled code again for every notebook.
 """
 
+import gc
 import sys
 import threading
 from base64 import b64encode
@@ -49,6 +50,7 @@ class _InProcess(Engine):
     def execute_managed_notebook(cls, run: NotebookExecutionManager, *_: str, label: str, **__: Any) -> None:
         shell = _Shell.instance(config=Config({"HistoryManager": {"enabled": False}}))
         shell.reset()
+        gc.freeze()  # What is left are libraries, which each search for garbage would go through again.
         for index, cell in enumerate(run.nb.cells):
             if cell.cell_type == "code":
                 cell.execution_count = shell.execution_count

@@ -56,4 +56,6 @@ def fit_and_score(
         penalised = train @ train.mT + _ridge(train.shape[-2], gamma)
         return test.mT @ np.linalg.solve(penalised, train @ (targets - level)) + level
     weights, bias = fit_kernel(kernel_matrix(train, train, kernel), targets, gamma)
+    if kernel == "linear":  # The genes' weights cost far less than comparing every pair of samples.
+        return test.mT @ (train @ weights) + bias
     return kernel_matrix(test, train, kernel) @ weights + bias
