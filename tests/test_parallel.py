@@ -8,10 +8,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import markercheck as mc
 from markercheck import parallel
-from markercheck.parallel import run_tasks
+from markercheck.parallel import run_tasks, single_threaded
 
 distributed = pytest.importorskip("distributed")
 
@@ -113,3 +114,20 @@ def test_a_slow_function_moves_to_other_processes_with_the_same_shuffles(make_co
     )
     assert len(list(tmp_path.iterdir())) > 1
     assert np.array_equal(spread, alone)
+
+
+def test_the_limit_on_threads_outlasts_an_inner_one_and_ends_with_an_error():
+    def threads():
+        return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+
+    with single_threaded():  # It loads the libraries.
+        pass
+    with threadpool_limits(2, "blas"):
+        with pytest.raises(ZeroDivisionError), single_threaded():
+            with single_threaded():
+                assert threads() == {1}
+            assert threads() == {1}
+            raise ZeroDivisionError
+        assert threads() == {2}
+        with single_threaded():
+            assert threads() == {1}

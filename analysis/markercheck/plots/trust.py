@@ -94,10 +94,8 @@ def false_alarm_bars(rates: pd.DataFrame) -> Figure:
 @styled
 def pvalue_quantiles(simulation: Simulation) -> Figure:
     """Draw a logarithmic QQ plot for each scenario. Tests named ``family, scheme`` share a colour."""
-    scenarios, families = (
-        simulation.pvalues.groupby("scenario", sort=False),
-        _families(simulation.pvalues.columns),
-    )
+    scenarios = simulation.pvalues.groupby("scenario", sort=False)
+    families = _families(simulation.pvalues.columns)
     figure, panels = new_panels(len(scenarios), 2.4, across=by_width(3, 2))
     lines: dict[str, dict[str, Any]] = {
         test: {"color": colour, "linestyle": dashes}
@@ -152,12 +150,8 @@ def power_by_size(plan: Plan) -> Figure:
     axes = figure.subplots()
     for number, (gain, curve) in enumerate(plan.curves.groupby("gain")):
         sizes = curve.index.get_level_values("patients")
-        (line,) = axes.plot(
-            sizes, curve["rate"], marker="osD^v"[number % 5], label=f"{gain:g}", clip_on=False
-        )
-        axes.fill_between(
-            sizes, curve["lower"], curve["upper"], color=line.get_color(), alpha=0.15, linewidth=0
-        )
+        axes.plot(sizes, curve["rate"], marker="osD^v"[number % 5], label=f"{gain:g}", clip_on=False)
+        axes.fill_between(sizes, curve["lower"], curve["upper"], color=f"C{number}", alpha=0.15, linewidth=0)
     axes.axhline(plan.power, color=GREY, linestyle=":")
     axes.set(xscale="log", ylim=(0, 1), xlabel="Simulated patients", ylabel="Power of the primary test")
     axes.set_xticks(sizes, [f"{size:,}" for size in sizes])

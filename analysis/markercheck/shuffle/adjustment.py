@@ -19,7 +19,7 @@ from ..shapes import Ranks, knots_among, spline_columns
 from ..standardising import row_blocks
 from ..survival.cox import CoxFit, fit_cox
 from ..survival.sound_terms import bent_clinical, level_terms, rank_terms
-from .regression import fitted_values, gain_from, new_directions, squares
+from .regression import best_case, fitted_values, new_directions, squares
 from .schemes import check_movers
 
 _MOST_GROUPS = 8
@@ -177,9 +177,9 @@ def _guides(residuals: np.ndarray, kinds: int) -> np.ndarray:
     rows /= np.sqrt(totals[common, None])
     if len(rows) < 2:
         return np.vstack([residuals[0], rows])
-    if len(rows) > rows.shape[1]:
-        return np.vstack([residuals[0], rows, np.linalg.eigh(rows.T @ rows)[1][:, -1]])
-    return np.vstack([residuals[0], rows, np.linalg.eigh(rows @ rows.T)[1][:, -1] @ rows])
+    wide = len(rows) > rows.shape[1]
+    axis = np.linalg.eigh(rows.T @ rows if wide else rows @ rows.T)[1][:, -1]
+    return np.vstack([residuals[0], rows, axis if wide else axis @ rows])
 
 
 def _with_patterns(
@@ -189,16 +189,18 @@ def _with_patterns(
     free = basis.shape[1] - len(starts) + 1
     most = min(len(basis) + min(free // _PATIENTS_PER_PATTERN, _MOST_PATTERNS), free // 2)
     levels, remaining = (_OUTCOME_LEVEL, _MARKER_LEVEL / max(len(guides) - 1, 1)), squares(guides)
+
+    def matters(count: int, explained: np.ndarray) -> bool:
+        if not 0 < count <= most - len(basis):
+            return False
+        bars, above = _bars(count / 2, (free - len(basis) - count) / 2, levels), explained - 1e-12
+        return above[0] > bars[0] * remaining[0] or (above > bars[1] * remaining)[1:].any()
+
     for pattern in _patterns(curves, most - len(basis)):
-        if len(basis) >= most:
-            break
-        count, explained = gain_from(pattern, guides, basis, starts)
-        if 0 < count <= most - len(basis):
-            outcome_bar, marker_bar = _bars(count / 2, (free - len(basis) - count) / 2, levels)
-            above = explained - 1e-12
-            if above[0] > outcome_bar * remaining[0] or (above > marker_bar * remaining)[1:].any():
-                found = new_directions(pattern, basis, starts)
+        if len(basis) < most and matters(*best_case(pattern, guides, basis, starts)):
+            found = new_directions(pattern, basis, starts)
+            if matters(len(found), squares(matches := guides @ found.T)):
                 for block in row_blocks(guides):
-                    guides[block] -= guides[block] @ found.T @ found
+                    guides[block] -= matches[block] @ found
                 basis, remaining = np.vstack([basis, found]), squares(guides)
     return basis

@@ -30,10 +30,10 @@ def new_directions(rows: np.ndarray, basis: np.ndarray, starts: np.ndarray) -> n
     return (directions[:, kept] / np.sqrt(strengths[kept])).T / lengths @ left
 
 
-def gain_from(
+def best_case(
     rows: np.ndarray, residuals: np.ndarray, basis: np.ndarray, starts: np.ndarray
 ) -> tuple[int, np.ndarray]:
-    """Count the new directions in `rows`, and give the sum of squares that they explain of each residual.
+    """Give the fewest `new_directions` that rows may hold, and the most they may explain of each residual.
 
     Cross-products and a pivoted Cholesky factor tell this in a fraction of the time that finding them takes.
     """
@@ -41,11 +41,13 @@ def gain_from(
     products, known = rows @ rows.T, np.concatenate([by_group, rows @ basis.T], axis=1)
     lengths = np.sqrt(products.diagonal()[:, None]) + 1e-100
     products = (products - known @ known.T) / lengths / lengths.T
-    factor, order, count, _ = lapack.dpstrf(products, _FAINTEST)
-    if not count or factor[0, 0] ** 2 <= _FAINTEST:  # LAPACK takes any first pivot above zero.
+    factor, order, count, _ = lapack.dpstrf(products, _FAINTEST / 10)
+    if not count:
         return 0, np.zeros(len(residuals))
     matches = (rows @ residuals.T / lengths)[order[:count] - 1]
-    return count, squares(lapack.dtrtrs(factor[:count, :count], matches, trans=1)[0].T)
+    explained = squares(lapack.dtrtrs(factor[:count, :count], matches, trans=1)[0].T)
+    # Pivots and eigenvalues draw the line among faint directions differently, so both figures leave room.
+    return max(np.count_nonzero(factor.diagonal()[:count] ** 2 > _FAINTEST * len(rows)), 1), 1.02 * explained
 
 
 def fitted_values(values: np.ndarray, basis: np.ndarray, starts: np.ndarray) -> np.ndarray:
