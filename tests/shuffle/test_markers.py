@@ -113,3 +113,14 @@ def test_a_measurement_that_all_but_separates_gets_neither_ratio_nor_p():
         mc.read_cohort(table, response="had", molecular=["x", "noise"], trusted=["x"])
     )
     assert effects.loc["x", ["adjusted", "p_holm"]].isna().all() and effects.loc["noise"].notna().all()
+
+
+@pytest.mark.parametrize("pace", [0.1, 5])
+def test_the_legend_keeps_clear_of_curves_that_fall_slowly_or_fast(pace):
+    rng = np.random.default_rng(0)
+    time, data = rng.exponential(1 / pace, 300), pd.DataFrame({"x": rng.normal(size=300)})
+    figure = plots.marker_curves(mc.Cohort(data, np.minimum(time, 2), time < 2, (), "x"), ["x"]).narrow()
+    figure.draw_without_rendering()
+    axes = figure.axes[0]
+    box = axes.get_legend().get_window_extent()
+    assert not any(box.count_contains(axes.transData.transform(line.get_xydata())) for line in axes.lines)

@@ -91,7 +91,7 @@ def marker_curves(cohort: Cohort, markers: list[str]) -> Figure:
     down, heights = -(-len(markers) // across), [1.8, 1.2 * LINE_HEIGHT * lines]
     figure = new_figure(down * (sum(heights) + 1))
     grid = figure.add_gridspec(2 * down, across, height_ratios=heights * down)
-    end, rising = cohort.time.max(), cohort.competing is not None
+    end = cohort.time.max()
     times = [time for time in MaxNLocator(5).tick_values(0, end) if 0 <= time <= end]
     for number, (name, groups) in enumerate(groupings.items()):
         row, column = divmod(number, across)
@@ -99,7 +99,7 @@ def marker_curves(cohort: Cohort, markers: list[str]) -> Figure:
         _curves(above, cohort, groups)
         _at_risk(below, groups, times)
         above.set(title=wrap(name, 28), xticks=times, xlim=below.set_xlim(-0.08 * end, 1.04 * end))
-        above.legend(fontsize=8.5, loc="upper left" if rising else "lower left").set_in_layout(False)
+        above.legend(fontsize=8.5, loc="best").set_in_layout(False)
     top = max(above.get_ylim()[1] for above in figure.axes[::2])
     for above in figure.axes[::2]:
         above.set_ylim(0, top)
