@@ -99,7 +99,8 @@ def _exact(observed: Estimate, followed: int) -> Limits:
 
     share = observed.value
     patients = min(share * (1 - share) / observed.error**2, followed)
-    return share, *proportion_confint(patients * share, patients, method="beta")
+    lower, upper = proportion_confint(patients * share, patients, method="beta")
+    return share, lower, upper
 
 
 def tabulate(rows: dict[str, Limits], events: int) -> pd.DataFrame:

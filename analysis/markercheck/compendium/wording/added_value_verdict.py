@@ -106,9 +106,9 @@ def _doubts(cohort: Cohort, test: ShuffleTest, drift: SchoenfeldTest | None) -> 
         few = counted(count, "event") if count == cohort.n_events else "so few patients without the event"
         doubts.append(f"With {few}, only a large effect is likely to be found.")
     if settled := cohort.yes_no and fit_cox(cohort.select("clinical")).diverged:
+        causes = listing([column.replace("=", " being ", 1) for column in settled])
         doubts.append(
-            f"In some patients the outcome follows from {listing(settled)}, so they tell nothing about the "
-            "markers."
+            f"In some patients the outcome follows from {causes}, so they tell nothing about the markers."
         )
     if not cohort.has_clinical_record.all():
         doubts.append(
