@@ -13,12 +13,12 @@ MAX_BYTES = 50_000_000  # A baseline takes up to 40 bytes for each event.
 _DEEPEST = 20
 
 
-def _plain(typed: object) -> object:
+def _with_plain_minus(typed: object) -> object:
     """Accept a minus sign as it is copied from a paper."""
     return typed.replace("−", "-").replace("–", "-") if isinstance(typed, str) else typed
 
 
-Number = Annotated[FiniteFloat, BeforeValidator(_plain)]
+Number = Annotated[FiniteFloat, BeforeValidator(_with_plain_minus)]
 
 
 class Section(BaseModel):
@@ -59,7 +59,7 @@ class _TextLoader(yaml.CBaseLoader):
         return super().construct_mapping(node, deep)
 
 
-def _load(text: bytes) -> object:
+def _parse(text: bytes) -> object:
     depth = 0
     for event in yaml.parse(text, _TextLoader):  # Aliases or deep nesting could exhaust the memory.
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
@@ -95,7 +95,7 @@ def read_file(path: str | Path, schema: type[Keys]) -> Keys:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"it is over {MAX_BYTES // 10**6} MB, too large to be a model.")
-        keys = _load(path.read_bytes())
+        keys = _parse(path.read_bytes())
         if not isinstance(keys, dict):
             raise InputError("it is not a model, which is a list of `key: value` lines.")
         if (version := keys.pop("format", "1")) != str(FORMAT):

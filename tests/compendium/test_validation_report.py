@@ -66,7 +66,9 @@ def test_a_users_report_holds_their_result_and_nothing_of_ours(make_expression, 
             assert private not in file.read_bytes(), file.name
     assert results.table("table-1-pilot")["Characteristic"].tolist() == ["Samples"]
     page = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
-    assert not [ours for ours in ("gse4335", "Stand-in", "Leuven", "<b>a", "Figure 4") if ours in page]
+    assert not [
+        ours for ours in ("GSE4335", "gse4335", "Stand-in", "Leuven", "<b>a", "Figure 4") if ours in page
+    ]
     assert re.search(r'<a href="#section-\d+">[^<]*gene sets', page)
     assert "Truly resistant" in page and "Analysed: resistant" in page and "Nearest resistant" in page
     assert not re.search(r">(\w+:? )?R<", page.partition("Settings, files")[0])
@@ -165,7 +167,7 @@ def test_the_verdict_says_when_gamma_spoils_the_pilots_own_estimate(make_express
 
 def test_a_misspelt_label_or_one_name_for_two_classes_is_refused(pilot, independent, task):
     with pytest.raises(mc.InputError, match="Did you mean 'response'"):
-        validation_words.check_labels({"respons": "x"}, [pilot], ["response", None])
+        validation_words.check_sheet_labels({"respons": "x"}, [pilot], ["response", None])
     with pytest.raises(mc.InputError, match="a name of its own"):
         mc.validate_classifier(pilot, independent, **task).with_labels({"R": "s"})
 

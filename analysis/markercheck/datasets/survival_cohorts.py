@@ -26,7 +26,7 @@ _RESIDUAL = {"no macroscopic disease": "none visible", "1-10 mm": "1 to 10 mm"} 
 _SIZES = ["up to 20 mm", "20 to 50 mm", "over 50 mm"]
 
 
-def _read(table: pd.DataFrame, left_out: Mapping[str, pd.Series], **columns: Any) -> Cohort:
+def _checked(table: pd.DataFrame, left_out: Mapping[str, pd.Series], **columns: Any) -> Cohort:
     """Leave out the marked patients, and check the others as a user's table is checked."""
     kept, exclusions = leave_out(len(table), left_out)
     cohort = read_cohort(table[kept], time="time", event="event", max_excluded=0, **columns)
@@ -83,13 +83,13 @@ def _ovarian(outcome: str, *, every_antibody: bool = False) -> Cohort:
     )
     clinical = ["age", "stage", "residual_disease", "regimen"]
     markers = antibodies if every_antibody else PANEL
-    cohort = _read(table, left_out, clinical=clinical, molecular=markers, split={"age": 50})
+    cohort = _checked(table, left_out, clinical=clinical, molecular=markers, split={"age": 50})
     return _tcga_cohort(cohort, outcome, landmark)
 
 
 def _ovarian_age_stage(outcome: str) -> Cohort:
     table, _, left_out = _tcga("OV.RPPA.20160128.rda", "clinical_stage", outcome)
-    return _tcga_cohort(_read(table, left_out, clinical=["age", "stage"], molecular=PANEL), outcome)
+    return _tcga_cohort(_checked(table, left_out, clinical=["age", "stage"], molecular=PANEL), outcome)
 
 
 def _kidney(outcome: str) -> Cohort:
@@ -97,7 +97,7 @@ def _kidney(outcome: str) -> Cohort:
     # Grade 1 and unassessed grades are too few to stand alone.
     table["grade"] = table["grade"].map({"G3": "3", "G4": "4"}).fillna("1, 2 or not assessed")
     clinical = ["age", "stage", "grade"]
-    cohort = _read(
+    cohort = _checked(
         table, left_out, clinical=clinical, molecular=PANEL, categorical="grade", split={"age": 50}
     )
     return _tcga_cohort(cohort, outcome)
@@ -113,7 +113,7 @@ def _survset(name: str) -> tuple[pd.DataFrame, list[str], list[str]]:
 def _pooled() -> Cohort:
     table, _, genes = _survset("dataOvarian1")
     table["study"] = "study " + table["group"].astype(str)
-    cohort = _read(table, {}, clinical="debulk", categorical="debulk", molecular=genes, strata="study")
+    cohort = _checked(table, {}, clinical="debulk", categorical="debulk", molecular=genes, strata="study")
     return replace(cohort, chosen_on_outcome=True)
 
 
@@ -126,7 +126,7 @@ def _liver(*, every_stain: bool) -> Cohort:
     else:
         markers = [name for name in numeric if "CXCL17" in name]
     unstained = {"Not stained for the whole panel": table[markers].isna().any(axis=1)}
-    return _read(table, unstained, clinical=["Age", *coded], molecular=markers)
+    return _checked(table, unstained, clinical=["Age", *coded], molecular=markers)
 
 
 def _as_mclernon(table: pd.DataFrame, days: pd.Series, event: pd.Series, **knots: list[int]) -> Cohort:
@@ -139,7 +139,7 @@ def _as_mclernon(table: pd.DataFrame, days: pd.Series, event: pd.Series, **knots
         pgr=table["pgr"].clip(upper=1360),
     )
     variables = {"clinical": ["size", "nodes", "grade"], "molecular": "pgr"}
-    return _read(table, {}, id="pid", **variables, categorical="grade", terms=knots, censor_at=5)
+    return _checked(table, {}, id="pid", **variables, categorical="grade", terms=knots, censor_at=5)
 
 
 def _rotterdam() -> Cohort:
@@ -161,7 +161,7 @@ def _geloven(file: str) -> Cohort:
     table = read_table(fetch(file)).rename(columns={"status": "event"})
     variables = {"clinical": ["age", "size", "ncat"], "molecular": "hr_status"}
     straight = {"age": "linear", "size": "linear"}
-    return _read(table, {}, **variables, terms=straight, event_value="rec", competing_value="nmrec")
+    return _checked(table, {}, **variables, terms=straight, event_value="rec", competing_value="nmrec")
 
 
 def _platinum() -> Cohort:

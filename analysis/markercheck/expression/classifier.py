@@ -16,6 +16,7 @@ from ..errors import InputError, name_some
 from ..io.expression import Expression, class_labels
 from ..io.measurements import without_versions
 from ..io.tables import as_source
+from ..levels import level_key
 from ..standardising import standardise
 from ..yaml_file import Number, Section, read_file, write_file
 from .labels import ANALYSED, accounts, class_name, count_repeated, read_classes, to_analyse
@@ -137,7 +138,7 @@ class Classifier:
         label, own = label or self.keys.label, [self.keys.positive, self.keys.negative]
         positive = own[0] if positive is None else positive
         names = [class_name(positive), class_name(own[1] if negative is None else negative)]
-        if names[0].casefold() == own[1].casefold() or names[1].casefold() == own[0].casefold():
+        if level_key(names[0]) == level_key(own[1]) or level_key(names[1]) == level_key(own[0]):
             raise InputError(
                 f"This classifier detects {own[0]!r}, against {own[1]!r}. Leave positive and negative unset."
             )
@@ -234,7 +235,7 @@ class IndependentTest(Performance, ABC):
         if all(old == new for old, new in names.items()):
             return self  # It may hold results that were slow to compute.
         old, new = pair.pilot_classes.map(names), pair.independent_classes.map(names)
-        return replace(
+        return replace(  # type: ignore[call-arg]
             self,
             positive=names[self.positive],
             negative=names[self.negative],

@@ -10,6 +10,7 @@ from ..errors import InputError, name_some, unknown_name
 from ..exclusions import leave_out
 from ..io.barcodes import are_barcodes, patient_of
 from ..io.expression import Expression
+from ..levels import level_key
 
 MOST_LEVELS = 8
 ANALYSED, _FURTHER = "Analysed: ", "Left out: a further sample of a patient"
@@ -34,14 +35,14 @@ def read_classes(
     }
     if not names:
         raise InputError(f"No sample of {cohort.name!r} has a value in {label!r}.")
-    if (found := len({name.casefold() for name in names.values()})) > most:
+    if (found := len({level_key(name) for name in names.values()})) > most:
         raise InputError(
             f"{label!r} has {found} different values in {cohort.name!r}. "
             "Choose a column that sorts the samples into a few classes."
         )
-    chosen = {name.casefold(): name for name in reversed([*spellings, *sorted(names.values())])}
+    chosen = {level_key(name): name for name in reversed([*spellings, *sorted(names.values())])}
     samples = pd.Index(list(names), name=cohort.samples.index.name)
-    return pd.Series([chosen[name.casefold()] for name in names.values()], samples)
+    return pd.Series([chosen[level_key(name)] for name in names.values()], samples)
 
 
 def patients_of(cohort: Expression, samples: pd.Index) -> pd.Series:
@@ -50,7 +51,7 @@ def patients_of(cohort: Expression, samples: pd.Index) -> pd.Series:
     named = pd.Series(dtype=object) if column is None else cohort.samples[column][samples].dropna()
     barcodes = samples[are_barcodes(samples)]
     known = dict(zip(barcodes, patient_of(barcodes), strict=True)) | named.to_dict()
-    return pd.Series(known, dtype=object).map(lambda patient: class_name(patient).casefold())
+    return pd.Series(known, dtype=object).map(level_key)
 
 
 def count_repeated(cohort: Expression, classes: pd.Series) -> int:
@@ -61,14 +62,14 @@ def count_repeated(cohort: Expression, classes: pd.Series) -> int:
 def class_names(pilot: Expression, label: str, positive: object, negative: object) -> list[str]:
     """Spell the positive and the negative class as the pilot does."""
     classes = read_classes(pilot, label, most=MOST_LEVELS if negative is None else inf)
-    known = {name.casefold(): name for name in sorted(classes.unique())}
+    known = {level_key(name): name for name in sorted(classes.unique())}
     wanted = [class_name(name) for name in (positive, negative) if name is not None]
     for name in wanted:
-        if name.casefold() not in known:
+        if level_key(name) not in known:
             error = unknown_name(f"class in the pilot's {label!r} called", name, known.values())
             raise InputError(" ".join([str(error), *pilot.notes]))
-    names = list(dict.fromkeys([*(known[name.casefold()] for name in wanted), *known.values()]))
-    if len(names) < 2 or len({name.casefold() for name in wanted}) < len(wanted):
+    names = list(dict.fromkeys([*(known[level_key(name)] for name in wanted), *known.values()]))
+    if len(names) < 2 or len({level_key(name) for name in wanted}) < len(wanted):
         found = f"Two different classes are needed; the pilot's {label!r} has {name_some(names)}."
         raise InputError(" ".join([found, *pilot.notes]))
     return names[:2]

@@ -74,7 +74,7 @@ def validate_gene_sets(
         lost, size = keys.index[~keys.isin(available.index)], len(found)
         rows[name] = row = {"listed": size + len(lost), "found": size, "not_found": " ".join(map(str, lost))}
         if size:
-            row.update(zip(MEASURES, _measure(check, found, random_aucs(size)), strict=True))
+            row.update(zip(MEASURES, _measure_set(check, found, random_aucs(size)), strict=True))
     table = pd.DataFrame.from_dict(rows, orient="index")
     table = table.reindex(columns=["listed", "found", *MEASURES, "not_found"])
     table.insert(2, "coverage", table["found"] / table["listed"])
@@ -87,7 +87,7 @@ def validate_gene_sets(
     )
 
 
-def _measure(check: Validation, rows: np.ndarray, random_aucs: np.ndarray) -> list[object]:
+def _measure_set(check: Validation, rows: np.ndarray, random_aucs: np.ndarray) -> list[object]:
     """Give a set's `MEASURES`."""
     old, new, truth = check.pair.pilot[rows], check.pair.independent[rows], check.pilot_truth
     scores = pd.Series(check.recipe.raw_scores(old, truth, new), check.scores.index)

@@ -34,7 +34,7 @@ _SCALED = {
 Check = Validation | ClassifierTest
 
 
-def check_labels(
+def check_sheet_labels(
     labels: Mapping[str, str], cohorts: Collection[Expression], classes: Sequence[str | None]
 ) -> None:
     """Refuse a label for anything but a sample sheet's column, or a value in the columns of `classes`."""
@@ -278,10 +278,8 @@ def methods(
             f"{n_random:,} random sets of the same size; p-values were corrected by Holm's method."
         )
     if names or not pair.by_probe:
-        how = (
-            "through the HGNC table" if current_symbols([], hgnc=pair.hgnc).used_hgnc else "by spelling alone"
-        )
-        sentences.append(f"Gene symbols were matched {how}.")
+        updated = current_symbols([], hgnc=pair.hgnc).used_hgnc
+        sentences.append(f"Gene symbols were matched by {'the HGNC table' if updated else 'spelling alone'}.")
     return " ".join([*sentences, f"Analyses used markercheck {__version__} with seed {seed}."])
 
 

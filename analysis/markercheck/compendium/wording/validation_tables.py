@@ -23,7 +23,7 @@ TABLE_2_CAPTION = (
 )
 
 
-def numbers(result: Performance) -> dict[str, object]:
+def performance_numbers(result: Performance) -> dict[str, object]:
     """List what a result records."""
     shares = ("accuracy", "sensitivity", "specificity", "balanced_accuracy", "majority_rate", "auc")
     return {
@@ -36,9 +36,9 @@ def run_numbers(check: Validation | ClassifierTest) -> dict[str, object]:
     """List what the report records of its classifier."""
     values = {
         "finding": check.finding,
-        **numbers(check),
+        **performance_numbers(check),
         "threshold": check.threshold,
-        "at_threshold": numbers(check.at_threshold),
+        "at_threshold": performance_numbers(check.at_threshold),
         "leave_one_out": {"auc": check.pilot.leave_one_out_auc},
         "n_pilot": check.pilot.size,
         "n_independent": len(check.truth),
@@ -51,7 +51,9 @@ def run_numbers(check: Validation | ClassifierTest) -> dict[str, object]:
         "shared_genes": len(check.pair.pilot),
     }
     if isinstance(check, Validation):
-        values |= {name: numbers(getattr(check, name)) for name in ("leave_one_out", "selected_once")}
+        values |= {
+            name: performance_numbers(getattr(check, name)) for name in ("leave_one_out", "selected_once")
+        }
     return values
 
 
