@@ -69,7 +69,7 @@ def test_a_users_report_holds_their_result_and_nothing_of_ours(make_expression, 
     assert not [
         ours for ours in ("GSE4335", "gse4335", "Stand-in", "Leuven", "<b>a", "Figure 4") if ours in page
     ]
-    assert re.search(r'<a href="#section-\d+">[^<]*gene sets', page)
+    assert re.search(r'<a href="#section-[^"]+">[^<]*gene sets', page)
     assert "Truly resistant" in page and "Analysed: resistant" in page and "Nearest resistant" in page
     assert not re.search(r">(\w+:? )?R<", page.partition("Settings, files")[0])
 
