@@ -125,7 +125,8 @@ def run_in_jupyter(cells, folder, monkeypatch):
 def test_a_downloaded_chapter_can_be_edited_added_to_and_run_twice(tmp_path, monkeypatch):
     name = "optimism"
     study = Study(id="chapter", notebook=name, title="A chapter", parameters=SMALLEST[name])
-    [run] = run_studies(ROOT, {"chapter": study}, quick=False, require_all=True).values()
+    with workers(1) as pool:
+        [run] = run_studies(ROOT, {"chapter": study}, pool, tmp_path, quick=False, require_all=True).values()
     copy_files(run, tmp_path / "page")
 
     cells = []

@@ -7,12 +7,13 @@ import pytest
 from bs4 import BeautifulSoup
 
 from markercheck import InputError
+from markercheck.compendium.execute import workers
 from markercheck.compendium.output import read_folder
 from markercheck.compendium.pages import Quotes
 from markercheck.compendium.results import load_results
 from markercheck.compendium.schedule import run_studies
 from markercheck.compendium.studies import load_studies
-from markercheck.resources import ROOT
+from markercheck.resources import ROOT, cache_folder
 
 DOSES = {"notebook": "toy", "parameters": {"data": "../data/doses.csv"}}
 INDEX = """# Front page
@@ -146,9 +147,9 @@ def test_a_chapter_holds_its_runs_with_their_caveats_downloads_and_chosen_output
 
 def test_a_figure_that_no_page_shows_is_recorded_but_not_drawn(built):
     toy = built[0]
-    run = run_studies(toy.root, {"again": load_studies(toy.root)["again"]}, quick=True, require_all=True)[
-        "again"
-    ]
+    again, store = {"again": load_studies(toy.root)["again"]}, cache_folder("studies")
+    with workers(1) as pool:
+        [run] = run_studies(toy.root, again, pool, store, quick=True, require_all=True).values()
     assert list(run.results.figures) == ["sketch", "doses"]
     assert list(read_folder(run.folder / "figures")) == ["doses.png"]
     with pytest.raises(InputError, match=r"sketch.* to its figures in book/studies.yml"):

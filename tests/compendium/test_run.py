@@ -223,3 +223,17 @@ def test_plain_papermill_stops_at_a_misspelt_parameter(toy, tmp_path):
     assert done.returncode != 0
     assert "There is no parameter 'colum'. Did you mean 'column'?" in done.stderr
     assert not (tmp_path / "results").exists()
+
+
+def test_a_notebook_of_ones_own_may_print_use_pyplot_and_start_processes(toy, tmp_path):
+    cell = """
+        %matplotlib inline
+        import joblib, matplotlib.pyplot as plt
+        print("<total>", sum(joblib.Parallel(2)(joblib.delayed(abs)(-i) for i in range(4))))
+        plt.plot([1, 2]);
+        """
+    toy.notebook("toy", cell)
+    assert toy.command("run", "toy", "--out", tmp_path).exit_code == 0
+    page = BeautifulSoup((tmp_path / "report.html").read_bytes(), "html.parser")
+    assert [shown.get_text() for shown in page.main.select("pre")] == ["<total> 6\n"]
+    assert [image["src"][:33] for image in page.main.select("img")] == ["data:image/png;base64,iVBORw0KGgo"]

@@ -8,14 +8,21 @@ import pytest
 
 from markercheck import InputError
 from markercheck.compendium import cache, schedule
+from markercheck.compendium.execute import workers
 from markercheck.compendium.expected import expected_path, write_expected
 from markercheck.compendium.notebooks import parameters_of
 from markercheck.compendium.output import write_folder
 from markercheck.compendium.results import Results
 from markercheck.compendium.studies import load_studies
 from markercheck.datasets import files
+from markercheck.resources import cache_folder
 
 STUDY = {"notebook": "toy", "title": "A study"}
+
+
+def run_all(toy, pool):
+    studies, store = load_studies(toy.root), cache_folder("studies")
+    return schedule.run_studies(toy.root, studies, pool, store, quick=False, require_all=False)
 
 
 @pytest.fixture
@@ -32,8 +39,8 @@ def build(toy, monkeypatch):
             write_folder(out, {"results.json": results.model_dump_json().encode()})
 
         monkeypatch.setattr(cache, "execute", execute)
-        monkeypatch.setattr(schedule, "workers", ThreadPoolExecutor)
-        schedule.run_studies(toy.root, load_studies(toy.root), quick=False, require_all=False)
+        with ThreadPoolExecutor(schedule.count_workers(-1)) as pool:
+            run_all(toy, pool)
         return started
 
     return run
@@ -128,8 +135,7 @@ def test_a_study_inherits_nothing_from_the_one_before_it_in_its_worker(toy):
     toy.studies(
         {"a": STUDY | {"notebook": "first", "parameters": {"seed": 2}}, "b": STUDY | {"notebook": "second"}}
     )
-    first, second = schedule.run_studies(
-        toy.root, load_studies(toy.root), quick=False, require_all=False
-    ).values()
+    with workers(1) as pool:
+        first, second = run_all(toy, pool).values()
     assert second.results.values == {"worker": first.results["worker"], "inherited": False}
     assert (first.lacking, second.lacking) == ({"fish.gal"}, set())

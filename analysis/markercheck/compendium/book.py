@@ -18,6 +18,7 @@ from click.testing import CliRunner
 import markercheck
 
 from ..errors import BuildError, InputError, check_choice
+from ..resources import cache_folder
 from . import expected, text
 from .execute import workers
 from .notebooks import notebook_paths, read_notebook, title_of, user_parameters
@@ -41,21 +42,38 @@ def build_book(
     `only` names studies and prose pages for a preview, in which warnings do not stop the build.
     """
     studies = load_studies(root)
-    prose = {path.stem: path.read_text("utf-8") for path in sorted((root / "book").glob("*.md"))}
     for name in only:
-        check_choice("study or page", name, [*studies, *prose])
+        check_choice("study or page", name, [*studies, *(path.stem for path in root.glob("book/*.md"))])
     check_destination(out, ["index.html"])
     browser = next(filter(None, map(shutil.which, BROWSERS)), None)
     if pdf and not browser:
         raise InputError(f"The PDF is printed by a browser. Put one of these on PATH: {', '.join(BROWSERS)}.")
     chosen = {name: study for name, study in studies.items() if not only or name in only}
-    ran = run_studies(root, chosen, quick=quick, require_all=require_all)
-    runs = {name: ran.get(name, Run(study=study, left_out=NOT_PREVIEWED)) for name, study in studies.items()}
+    with TemporaryDirectory(prefix="markercheck-") as scratch, workers(len(chosen)) as pool:
+        runs = run_studies(root, chosen, pool, cache_folder("studies"), quick=quick, require_all=require_all)
+        every = {name: Run(study=study, left_out=NOT_PREVIEWED) for name, study in studies.items()} | runs
+        write_folder(source := Path(scratch, "book"), _sources(root, every, only, quick=quick))
+        for run in (run for run in runs.values() if run.results):
+            copy_files(run, source / "studies" / run.study.id)
+        site = read_folder(pool.submit(_sphinx, source, "html", strict=not only).result())
+        site["findings.json"] = expected.Findings(quick=quick, studies=runs).model_dump_json().encode()
+        if pdf and browser:
+            one_page = pool.submit(_sphinx, source, "singlehtml", strict=False).result()
+            site["markercheck.pdf"] = _print(browser, one_page)
+    publish(out, site)
+    return runs
+
+
+def _sources(root: Path, runs: Mapping[str, Run], only: Collection[str], *, quick: bool) -> dict[str, bytes]:
+    """Give the files that Jupyter Book reads: the book's own, with its pages filled in, and the studies'."""
+    files = read_folder(root / "book")
+    prose = {name[:-3]: files.pop(name).decode() for name in list(files) if name.endswith(".md")}
+    chosen = {name: run for name, run in runs.items() if not only or name in only}
     if only:
-        wanted = {*only, *(study.chapter for study in chosen.values()), "bibliography"}
+        wanted = {*only, *(run.study.chapter for run in chosen.values()), "bibliography"}
         prose = {"index": PREVIEW} | {name: page for name, page in prose.items() if name in wanted}
     pages = _fill_in(prose, root, runs, quick=quick)
-    pages |= {f"studies/{name}": study_page(run) for name, run in ran.items() if not run.study.chapter}
+    pages |= {f"studies/{name}": study_page(run) for name, run in chosen.items() if not run.study.chapter}
     files = {name: data for name, data in read_folder(root / "book").items() if not name.endswith(".md")}
     files |= {f"{name}.md": _redirect_links(page, runs).encode() for name, page in pages.items()}
     files |= {f"static/{path.name}": path.read_bytes() for path in (mathjax(), ASSETS / "results.css")}
@@ -63,18 +81,7 @@ def build_book(
     if only:
         chapters = [{"file": name} for name in pages if name != "index"]
         files["_toc.yml"] = yaml.dump({"format": "jb-book", "root": "index", "chapters": chapters}).encode()
-
-    with TemporaryDirectory(prefix="markercheck-") as scratch, workers(1) as pool:
-        write_folder(source := Path(scratch, "book"), files)
-        for run in (run for run in runs.values() if run.results):
-            copy_files(run, source / "studies" / run.study.id)
-        site = read_folder(pool.submit(_sphinx, source, "html", strict=not only).result())
-        site["findings.json"] = expected.Findings(quick=quick, studies=ran).model_dump_json().encode()
-        if pdf and browser:
-            one_page = pool.submit(_sphinx, source, "singlehtml", strict=False).result()
-            site["markercheck.pdf"] = _print(browser, one_page)
-    publish(out, site)
-    return ran
+    return files
 
 
 def _fill_in(prose: Mapping[str, str], root: Path, runs: Mapping[str, Run], *, quick: bool) -> dict[str, str]:

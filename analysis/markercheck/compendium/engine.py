@@ -55,7 +55,8 @@ class _InProcess(Engine):
             if cell.cell_type == "code":
                 cell.execution_count = shell.execution_count
                 # A step's own output may list patients. Its figure is shown later, with its caption.
-                shell.ast_node_interactivity = "none" if tagged(cell, "step") else "last_expr"
+                quiet = tagged(cell, "step") or cell.source.rstrip().endswith(";")
+                shell.ast_node_interactivity = "none" if quiet else "last_expr"
                 with shell.display_trap, capture_output() as shown, redirect_stderr(_Warnings(label)):
                     done = shell.run_cell(cell.source, store_history=True)
                 error = done.error_before_exec or done.error_in_exec

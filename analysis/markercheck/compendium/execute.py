@@ -14,6 +14,7 @@ from nbformat import NotebookNode
 
 from ..datasets import files
 from ..errors import BuildError
+from ..parallel import count_workers
 from .quick_start import quicken
 
 SETTINGS = {
@@ -26,13 +27,15 @@ warnings.filterwarnings("ignore", "A worker stopped while some jobs")
 
 
 @contextmanager
-def workers(count: int, **env: str) -> Iterator[Executor]:
-    """Provide processes, none of which outlives the block, however it ends."""
+def workers(most: int, **env: str) -> Iterator[Executor]:
+    """Provide a process for each core, or at `most` so many. None outlives the block, however it ends."""
     with TemporaryDirectory(prefix="markercheck-", ignore_cleanup_errors=True) as scratch:
         given = (name for name in ("MARKERCHECK_DATA", "MARKERCHECK_CACHE") if os.environ.get(name))
         folders = {name: str(Path(os.environ[name]).expanduser().absolute()) for name in given}
         env = SETTINGS | folders | {"IPYTHONDIR": scratch} | env
-        pool = ProcessPoolExecutor(count, timeout=600, initializer=quicken, env=env)
+        pool = ProcessPoolExecutor(
+            min(count_workers(-1), most or 1), timeout=600, initializer=quicken, env=env
+        )
         try:
             yield pool
             pool.shutdown()

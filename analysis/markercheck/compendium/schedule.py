@@ -13,9 +13,7 @@ from tqdm import tqdm
 
 from ..errors import InputError, MissingDataError
 from ..parallel import count_workers
-from ..resources import cache_folder
 from . import cache
-from .execute import workers
 from .expected import Finding, expected_seconds
 from .notebooks import code_cells, with_parameters
 from .results import load_results
@@ -33,12 +31,9 @@ class Run(Finding, arbitrary_types_allowed=True):
 
 
 def run_studies(
-    root: Path, studies: Mapping[str, Study], *, quick: bool, require_all: bool, caches: Path | None = None
+    root: Path, studies: Mapping[str, Study], pool: Executor, store: Path, *, quick: bool, require_all: bool
 ) -> dict[str, Run]:
-    """Run each study that the cache does not hold, the longest first. The first failure stops them all.
-
-    `caches` is a folder to use in place of the user's, for compiled code too.
-    """
+    """Run each study that the cache in `store` does not hold, the longest first, until one fails."""
     runs = {}
     for name, study in studies.items():
         notebook, parameters = study.prepare(root, quick=quick)
@@ -46,24 +41,23 @@ def run_studies(
     order = TopologicalSorter({name: runs.keys() & study.needs for name, study in studies.items()})
     order.prepare()
     shared, cores = cache.shared_key(root), count_workers(-1)
-    store = (caches / "studies" if caches else cache_folder("studies")).absolute()
-    env = dict.fromkeys(("MARKERCHECK_CACHE", "NUMBA_CACHE_DIR"), str(caches)) if caches else {}
-    with workers(min(cores, len(runs) or 1), **env) as pool:
-        while ready := order.get_ready():
-            due = [runs[n] for n in sorted(ready, key=lambda n: -expected_seconds(root, n, quick=quick))]
-            for run in due:
-                _hand_over_needs(run, runs)
-                code = [(cell.source, cell.metadata.get("tags")) for cell in code_cells(run.notebook)]
-                run.folder = (
-                    store / run.study.id / cache.digest(shared, code, run.parameters, run.study.figures)
-                )
-            stale = [run for run in due if not cache.is_current(run.folder)]
-            started = {_start(run, pool, max(1, cores // len(stale))): run for run in stale}
-            for run in (run for run in due if run not in stale):
-                print(_conclude(run, None, require_all=require_all))
-            for task in tqdm(as_completed(started), "Studies", len(started), leave=False, disable=None):
-                tqdm.write(_conclude(started[task], task, require_all=require_all))
-            order.done(*ready)
+    while ready := order.get_ready():
+        due = [runs[n] for n in sorted(ready, key=lambda n: -expected_seconds(root, n, quick=quick))]
+        for run in due:
+            _hand_over_needs(run, runs)
+            code = [(cell.source, cell.metadata.get("tags")) for cell in code_cells(run.notebook)]
+            run.folder = (
+                store.absolute()
+                / run.study.id
+                / cache.digest(shared, code, run.parameters, run.study.figures)
+            )
+        stale = [run for run in due if not cache.is_current(run.folder)]
+        started = {_start(run, pool, max(1, cores // len(stale))): run for run in stale}
+        for run in (run for run in due if run not in stale):
+            print(_conclude(run, None, require_all=require_all))
+        for task in tqdm(as_completed(started), "Studies", len(started), leave=False, disable=None):
+            tqdm.write(_conclude(started[task], task, require_all=require_all))
+        order.done(*ready)
     return runs
 
 

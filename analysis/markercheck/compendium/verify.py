@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from ..errors import BuildError, InputError
 from ..resources import cache_folder
 from . import expected
+from .execute import workers
 from .expected import Finding, Findings
 from .schedule import run_studies
 from .studies import Study
@@ -39,7 +40,8 @@ def run_afresh(root: Path, studies: Mapping[str, Study], *, quick: bool, require
     downloads.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix="markercheck-", ignore_cleanup_errors=True) as empty:
         Path(empty, "downloads").symlink_to(downloads, target_is_directory=True)
-        runs = run_studies(root, studies, quick=quick, require_all=require_all, caches=Path(empty))
+        with workers(len(studies), MARKERCHECK_CACHE=empty, NUMBA_CACHE_DIR=empty) as pool:
+            runs = run_studies(root, studies, pool, Path(empty), quick=quick, require_all=require_all)
     return Findings(quick=quick, studies=runs)
 
 
