@@ -20,13 +20,8 @@ class Gap(NamedTuple):
 UNLIKE = Gap(0.4, 2)  # Other patients could explain it, and so could another assay.
 OTHER_ASSAY = Gap(1.5, 4)  # Many values lie where the training patients had none.
 OTHER_UNIT = Gap(4, 8)
-_MISSING_CODES = [
-    -1,
-    888,
-    998,
-    999.9,
-    *(sign * (10**digits - 1) for sign in (1, -1) for digits in range(1, 7)),
-]
+_RUNS = [int(digit * length) for digit in "789" for length in range(2, 9)]
+MISSING_CODES = [*_RUNS, *(-run for run in _RUNS), 9, -9, -1, 99.9, 999.9, 997, 998, 9998]
 _FEW = 5  # Fewer patients than this may all be extreme.
 _OUTLINE = ["middle", "differing", "spread", "code"]
 
@@ -138,7 +133,7 @@ def refuse_raw_counts(training: Summary, markers: pd.DataFrame) -> None:
 
 def _is_code(code: float, known: Characteristic) -> bool:
     low, high = known.range or (-np.inf, np.inf)
-    if code not in _MISSING_CODES:
+    if code not in MISSING_CODES:
         return False
     if code < 0 <= low and high > 20:  # The only negative among counts or ages.
         return True

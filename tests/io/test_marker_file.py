@@ -51,8 +51,8 @@ def test_laboratory_values_scores_and_small_panels_stay_as_they_are(given):
 def test_versions_go_unless_the_user_spells_them():
     versioned = COUNTS.rename(lambda gene: f"{gene}.7")
     assert read(versioned).molecular == tuple(GENES)
-    asked = [f"{GENES[0]}.7", GENES[1], f"{GENES[2]}.*"]
-    assert read(versioned, molecular=asked).molecular == (asked[0], GENES[1], f"{GENES[2]}.7")
+    asked = [f"{GENES[0]}.7", f"{GENES[2]}.*"]
+    assert read(versioned, molecular=asked).molecular == (asked[0], f"{GENES[2]}.7")
     assert asked[0] in read(versioned, terms={asked[0]: "rank"}).terms
 
 
@@ -64,9 +64,7 @@ def test_names_that_r_has_changed_are_matched_but_its_numbered_columns_are_not()
         read(numbered, PATIENTS.assign(patient_id=range(1, 41)))
 
 
-def test_other_columns_among_counts_keep_their_place_and_values():
+def test_other_columns_among_counts_keep_their_values():
     table = COUNTS.T.rename_axis("patient_id")
     table.insert(1, "purity", np.linspace(0.2, 0.9, 40))
-    assert_frame_equal(
-        read(table).data, PER_MILLION.assign(purity=table["purity"])[table.columns], check_names=False
-    )
+    assert_frame_equal(read(table).data, PER_MILLION.assign(purity=table["purity"]), check_names=False)

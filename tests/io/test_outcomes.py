@@ -50,6 +50,13 @@ def test_the_competing_event_may_have_a_column_of_its_own():
     assert "'death' is a competing event" in cohort.description
 
 
+def test_a_competing_column_with_three_values_is_settled_as_the_refusal_says():
+    table = TABLE.assign(status=np.equal(THREE, 1), death=[0, 0, "stroke", 0, 0, "fall", 0, 0, 0, "fall"])
+    assert "List as competing_value all" in refusal(table, competing="death")
+    cohort = read(table, competing="death", competing_value=["stroke", "fall"])
+    assert (cohort.event + 2 * cohort.competing).tolist() == THREE
+
+
 def test_the_one_value_left_over_may_be_the_event():
     assert read(TABLE.assign(status=DIED + 1), censored_value=1).event.tolist() == DIED.tolist()
 
@@ -91,7 +98,7 @@ def test_a_response_that_is_unknown_or_the_same_for_all():
     assert responses(["NE", *DIED[1:]]).exclusions.to_numpy().tolist() == [["Response missing: 'pcr'", 1]]
     with pytest.raises(mc.InputError, match="Every patient"):
         responses(1)
-    with pytest.raises(mc.InputError, match="no censor_at"):
+    with pytest.raises(mc.InputError, match=r"takes no .* censor_at"):
         responses(DIED, censor_at=5)
 
 
@@ -121,7 +128,8 @@ def test_a_last_visit_does_not_hide_the_day_of_death():
 def test_the_end_may_be_in_two_columns_of_dates():
     end = (pd.Timestamp("2020-01-13") + pd.to_timedelta(TABLE.days, unit="D")).dt.strftime("%d/%m/%Y")
     table = TABLE.assign(entry="13/01/2020", death=end.where(DIED), seen=end.where(~DIED))
-    assert "set end to [death, seen]" in refusal(table, time=None, start="entry", end="death")
+    message = refusal(table, time=None, start="entry", end="death")
+    assert message.startswith("'death' is missing") and "set end to [death, seen]" in message
     assert read(table, time=None, start="entry", end=["death", "seen"]).time.tolist() == DAYS
 
 

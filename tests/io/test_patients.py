@@ -7,7 +7,7 @@ from pandas.testing import assert_frame_equal
 
 import markercheck as mc
 from markercheck.compendium.wording.cohorts import patient_flow, table_1
-from markercheck.io import plan, variables
+from markercheck.io import rows, variables
 
 IDS = [f"{number:03d}" for number in range(1, 9)]
 DIED = np.array([1, 0, 1, 1, 0, 1, 0, 1], bool)
@@ -302,7 +302,7 @@ def test_free_text_is_too_many_levels():
 
 @pytest.mark.parametrize(
     ("module", "limit", "cause"),
-    [(plan, "MAX_PATIENTS", "8 patients"), (variables, "MAX_VARIABLES", "4 variables")],
+    [(rows, "MAX_PATIENTS", "8 patients"), (variables, "MAX_VARIABLES", "4 variables")],
 )
 def test_limits_on_size(monkeypatch, module, limit, cause):
     monkeypatch.setattr(module, limit, 3)

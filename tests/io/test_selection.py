@@ -141,3 +141,5 @@ def test_genotypes_are_told_apart_by_case():
         TABLE.assign(snp=["AA", "Aa", "aa", "Aa", "AA"] * 2), clinical="snp", reference={"snp": "aa"}
     )
     assert cohort.design.columns.tolist() == ["snp=AA", "snp=Aa"]
+    table = TABLE.assign(snp=["AA", "Aa", "aa", "Aa", "AA"] * 2)
+    assert "".join(read(table, where={"snp": "AA"}).data.index) == "AEFJ"

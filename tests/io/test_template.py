@@ -132,16 +132,16 @@ def test_a_table_with_no_follow_up_is_drafted_as_a_response(tmp_path):
     assert (cohort.yes_no, cohort.n_events) == (True, table["pcr"].sum())
 
 
-def test_a_registrys_export_is_drafted_with_both_times_and_its_codes(tmp_path):
+def test_a_registrys_export_offers_both_its_times(tmp_path):
     table = mc.simulate_table(60, 4)
     dead = table["os_event"] == 1
     export = table.filter(regex="^age$|marker").assign(
-        age=[999, *table["age"][1:]],
         case_submitter_id=[f"TCGA-ZZ-{1000 + number}" for number in range(60)],
         vital_status=dead.map({True: "Dead", False: "Alive"}),
         days_to_death=table["os_days"].where(dead, "'--"),
         days_to_last_follow_up=table["os_days"].mask(dead, "'--"),
     )
-    cohort = drafted_cohort(draft(pd.concat([export] * 2), tmp_path), tmp_path)
-    assert cohort.time.tolist() == table["os_days"][1:].tolist()
+    text = draft(pd.concat([export] * 2), tmp_path)
+    cohort = drafted_cohort(text, tmp_path, time=candidates(text)["time"])
+    assert cohort.time.tolist() == table["os_days"].tolist()
     assert cohort.data.index.name == "case_submitter_id"

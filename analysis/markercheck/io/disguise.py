@@ -12,19 +12,19 @@ import pandas as pd
 from scipy.special import chdtrc, pdtr
 
 from ..errors import InputError
-from .screening import as_rows
+from ..terms import as_rows
+from ..times import DAYS_IN
 from .status import CENSORED, COMPETING, EVENT
 
-_DAYS = (1, 7, 30.4375, 365.25)
-_UNIT_RATIOS = sorted({one / other for one in _DAYS for other in _DAYS} | {30, 1 / 30})
+_UNIT_RATIOS = sorted({a / b for a in DAYS_IN.values() for b in DAYS_IN.values()} | {30, 1 / 30})
 
 
 def check_no_outcome(
     data: pd.DataFrame, times: pd.Series, ends: pd.Series, table: pd.DataFrame, *, yes_no: bool
 ) -> None:
     """Refuse variables that give the outcome away. Other endpoints' times are looked for in `table` too."""
-    values, numeric = as_rows(data)
-    time, end = times.to_numpy(), ends.to_numpy()
+    levels, values = as_rows(data)
+    numeric, time, end = ~data.columns.isin(levels), times.to_numpy(), ends.to_numpy()
     findings = [_of_status(values, numeric, end)]
     if not yes_no:
         findings = [
@@ -51,11 +51,14 @@ def _correlation(rows: np.ndarray, target: np.ndarray) -> np.ndarray:
         return np.nan_to_num(rows @ target / np.sqrt(np.einsum("ji,ji->j", rows, rows) * (target @ target)))
 
 
-def _rank_correlation(one: np.ndarray, other: np.ndarray) -> float:
-    """Give Spearman's correlation, or zero if chance could explain it."""
-    ranks = pd.DataFrame({"one": one, "other": other}).dropna().rank().to_numpy().T
-    found = _correlation(ranks[:1], ranks[1])[0]
-    return found if np.arctanh(min(abs(found), 0.9999)) * np.sqrt(max(ranks.shape[1] - 3, 0)) > 5 else 0.0
+def _rank_correlation(rows: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """Give each row's Spearman correlation with the target, or zero if chance could explain it."""
+    gaps = np.isnan(rows)
+    count = (~gaps).sum(axis=1)
+    ranks = [pd.DataFrame(np.where(gaps, np.nan, side)).rank(axis=1).to_numpy() for side in (rows, target)]
+    own, other = (np.nan_to_num(side - (count[:, None] + 1) / 2) for side in ranks)
+    found = (own * other).sum(axis=1) / np.sqrt((own**2).sum(axis=1) * (other**2).sum(axis=1)).clip(1e-9)
+    return np.where(np.arctanh(np.abs(found).clip(max=0.9999)) * np.sqrt((count - 3).clip(0)) > 5, found, 0)
 
 
 def _of_status(values: np.ndarray, numeric: np.ndarray, end: np.ndarray) -> Iterator[tuple[int, str]]:
@@ -84,17 +87,17 @@ def _of_time(
     overall, among_censored = _correlation(values, ranks), _correlation(values[:, censored], ranks[censored])
     chance = 3 / np.sqrt(max(censored.sum(), 1))
     worth_a_look = (np.abs(overall) > 0.25) | (among_censored > max(0.4, chance))
-    for at in np.flatnonzero(numeric & (worth_a_look | (values == time).all(axis=1))).tolist():
-        row = values[at]
-        if (row == time).all() or abs(_rank_correlation(row, time)) > 0.99:
+    suspects = np.flatnonzero(numeric & (worth_a_look | (values == time).all(axis=1)))
+    rows, groups = values[suspects], (np.ones(len(time), bool), censored, ~censored)
+    correlations = (_rank_correlation(rows[:, who], time[who]) for who in groups)
+    for at, row, in_all, tracking, in_events in zip(suspects.tolist(), rows, *correlations, strict=True):
+        if (row == time).all() or abs(in_all) > 0.99:
             yield at, "is a copy of the time or the event"
         elif (gap := _gap_to(row, time)) is not None:
             yield at, f"equals the follow-up, in some unit, for {(gap == 0).sum()} of {len(time)} patients"
-        else:
-            # The year of diagnosis falls with the follow-up of the censored, but much less with the others'.
-            tracking, in_events = (_rank_correlation(row[who], time[who]) for who in (censored, ~censored))
-            if (tracking > 0.7 and in_events > 0.5) or max(tracking, in_events) < -0.8:
-                yield at, f"tracks the follow-up even of censored patients (rank correlation {tracking:.2f})"
+        # The year of diagnosis falls with the follow-up of the censored, but much less with the others'.
+        elif (tracking > 0.7 and in_events > 0.5) or max(tracking, in_events) < -0.8:
+            yield at, f"tracks the follow-up even of censored patients (rank correlation {tracking:.2f})"
 
 
 def _of_differences(
@@ -195,7 +198,7 @@ def _by_other_times(
         of_reached, of_spared = (sides[:, :, who].mean(axis=2) for who in (reached, spared))
         found = ((of_reached > 0.9) & (of_spared < 0.3) & (of_reached - of_spared > 0.7)).any(axis=0)
         known = reached | spared
-        found[found] = [_rank_correlation(side[known], reached[known]) for side in sides[0, found]]
+        found[found] = _rank_correlation(sides[0, found][:, known] * 1.0, reached[known]) != 0
         yield found, f"tells who reached the endpoint whose time is {name!r}"
 
 

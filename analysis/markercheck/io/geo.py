@@ -32,16 +32,14 @@ def read_series_matrix(path: Path) -> Expression:
         )
     table = read_table(lines, text=[0])
     values = as_floats(table.iloc[:, 1:].set_axis(pd.Index(table.iloc[:, 0])))
-    samples = _samples(list(read_rows(head)), path)
-    if set(samples.index) != set(values.columns) or samples.index.has_duplicates:
+    rows = list(read_rows(head))
+    ids = next((row[1:] for row in rows if row[0] == "!Sample_geo_accession"), [])
+    if sorted(filter(None, ids)) != sorted(values.columns):
         raise InputError(f"{path.name} describes other samples than its table holds. Download it again.")
-    return Expression(values, samples.loc[values.columns])
+    return Expression(values, _samples(rows, ids).loc[values.columns])
 
 
-def _samples(rows: list[list[str]], path: Path) -> pd.DataFrame:
-    ids = next((row[1:] for row in rows if row[0] == "!Sample_geo_accession"), None)
-    if ids is None:
-        raise InputError(f"{path.name} has no line !Sample_geo_accession. Download the series matrix again.")
+def _samples(rows: list[list[str]], ids: list[str]) -> pd.DataFrame:
     records: list[dict[str, str]] = [{"sample": sample} for sample in ids]
     headings: dict[tuple[str, str], str] = {}
     for tag, *cells in rows:

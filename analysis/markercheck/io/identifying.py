@@ -32,12 +32,7 @@ def without_ids(parameters: Mapping[str, object]) -> dict[str, object]:
     shared = dict(parameters)
     for name, conditions in parameters.items():
         if name.endswith("where") and isinstance(conditions, Mapping):
-            shared[name] = {
-                column: _blank(condition) if column in _identifying else condition
-                for column, condition in conditions.items()
-            }
+            private = _identifying.intersection(conditions)
+            blanks = {key: [WITHHELD] if isinstance(conditions[key], list) else WITHHELD for key in private}
+            shared[name] = {**conditions, **blanks}
     return shared
-
-
-def _blank(condition: object) -> object:
-    return [WITHHELD] if isinstance(condition, list) else WITHHELD

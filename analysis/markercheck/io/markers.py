@@ -1,8 +1,7 @@
 """Find the patients' molecular measurements in a second file."""
 
 import re
-from collections.abc import Iterable
-from fnmatch import fnmatchcase
+from collections.abc import Collection
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,14 @@ from .barcodes import are_barcodes, one_sample_each, patient_of, tissue_of
 from .cells import as_text
 from .joining import ROW_NUMBER, looks_like_id, match_ids
 from .matrix import as_floats
-from .measurements import LARGEST_H_SCORE, is_counter, is_ensembl, restore_names, without_versions
+from .measurements import (
+    LARGEST_H_SCORE,
+    is_counter,
+    is_ensembl,
+    per_million,
+    restore_names,
+    without_versions,
+)
 from .rows import Patients
 from .tables import Source, read_table
 
@@ -21,8 +27,10 @@ from .tables import Source, read_table
 FEWEST_GENES, WIDEST_PANEL = 50, 1000
 
 
-def read_markers(source: Source, patients: Patients, max_excluded: float) -> pd.DataFrame:
-    """Return a row of markers for each of the `patients` who has one, whichever way round the file is."""
+def read_markers(
+    source: Source, patients: Patients, named: Collection[str], max_excluded: float
+) -> tuple[pd.DataFrame, list[str]]:
+    """Return a row of markers for each patient in the file, whichever way round it is, and any notes."""
     ids = patients.table.index
     if ids.name == ROW_NUMBER:
         raise InputError("Two files are joined by id, never by position. Name the column of ids as id.")
@@ -57,7 +65,7 @@ def read_markers(source: Source, patients: Patients, max_excluded: float) -> pd.
             f"{name_some(labels[markers.index.duplicated(keep=False)])}. Keep one for each patient, or give "
             "a sample_sheet and choose by one of its columns with where."
         )
-    return markers
+    return _as_genes(markers, named)
 
 
 def _owners(labels: pd.Index, patients: pd.Index, samples: pd.Series) -> list[pd.Index]:
@@ -77,59 +85,43 @@ def _owners(labels: pd.Index, patients: pd.Index, samples: pd.Series) -> list[pd
     return [owners.where(one_sample_each(labels.where(owners.notna()))) for owners in ways]
 
 
-def as_genes(markers: pd.DataFrame, named: Iterable[str]) -> tuple[pd.DataFrame, list[str]]:
+def _as_genes(markers: pd.DataFrame, named: Collection[str]) -> tuple[pd.DataFrame, list[str]]:
     """Mend what sequencing leaves in a table, and say what was done. Any other table stays as it is.
 
-    `named` are the user's names and patterns. A marker that they spell with its version keeps it.
+    `named` are the user's names and patterns. If one of them spells an Ensembl version, the versions stay.
     """
-    notes, named = [], list(named)
-    counters = is_counter(markers.columns) & ~markers.columns.isin(named)
-    if counters.any():
+    notes = []
+    if (counters := is_counter(markers.columns) & ~markers.columns.isin(named)).any():
         notes.append(f"Not markers, but counts of other reads: {name_some(markers.columns[counters])}.")
         markers = markers.loc[:, ~counters]
-    names = _plain_names(markers.columns, named)
-    if not names.equals(markers.columns):
+    plain, spelt = without_versions(markers.columns), any(re.match(r"ENS.*\.", name) for name in named)
+    if plain.is_unique and not (spelt or plain.equals(markers.columns)):
         notes.append("Ensembl ids are given without their versions.")
-    markers = markers.copy(deep=False)
-    markers.columns = names
+        markers = markers.set_axis(plain, axis=1)
 
-    ensembl = is_ensembl(names)
+    ensembl = is_ensembl(markers.columns)
     numeric = np.array([kind.kind in "fiu" for kind in markers.dtypes], bool)
     genes = numeric & ensembl if ensembl.mean() > 0.5 else numeric
     # The first few samples settle it for most tables, which saves a copy of the whole.
-    if genes.sum() < FEWEST_GENES or not _are_whole(markers.head().loc[:, genes].astype(float).to_numpy()):
-        return markers, notes
-    counts = markers.loc[:, genes].to_numpy(float, na_value=np.nan, copy=True)
-    # Genotypes and staining scores are whole too, but lower.
-    if not _are_whole(counts) or np.median((counts > LARGEST_H_SCORE).sum(axis=1)) < 3:
+    if not (_are_counts(markers.head().loc[:, genes]) and _are_counts(markers.loc[:, genes])):
         return markers, notes
     if not (counters.any() or ensembl.mean() > 0.5 or genes.sum() >= WIDEST_PANEL):
         doubt = "The markers are whole numbers, and were used as they are. If they are raw counts of reads, "
         return markers, [*notes, doubt + "divide them by each sample's total first."]
-    # No logarithm is taken: that is for `terms`, as with any other marker.
-    totals = np.nansum(counts, axis=1, keepdims=True)
-    counts *= 1e6 / np.where(totals > 0, totals, np.nan)
-    scaled = pd.DataFrame(counts, markers.index, names[genes])
     notes.append(
         "The markers were read as raw counts, and turned into counts per million of each sample's total over "
         f"the file's {genes.sum():,} genes."
     )
-    if genes.all():
-        return scaled, notes
-    order = np.argsort(np.argsort(~genes, kind="stable"))
-    return pd.concat([scaled, markers.loc[:, ~genes]], axis=1).iloc[:, order], notes
+    # No logarithm is taken: that is for `terms`, as with any other marker.
+    return pd.concat([per_million(markers.loc[:, genes].T).T, markers.loc[:, ~genes]], axis=1), notes
 
 
-def _plain_names(names: pd.Index, named: list[str]) -> pd.Index:
-    plain = without_versions(names)
-    keep = names.isin(named) | plain.duplicated(keep=False)
-    for pattern in (word for word in named if "." in word and set(word) & set("*?")):
-        keep |= [fnmatchcase(name, pattern) for name in names]
-    return names.where(keep, plain)
-
-
-def _are_whole(values: np.ndarray) -> bool:
-    return not ((values < 0) | (values > np.floor(values)) | np.isinf(values)).any()
+def _are_counts(table: pd.DataFrame) -> bool:
+    values = table.to_numpy(float, na_value=np.nan)
+    if table.shape[1] < FEWEST_GENES or ((values < 0) | (values > np.floor(values)) | np.isinf(values)).any():
+        return False
+    # Genotypes and staining scores are whole too, but lower.
+    return bool(np.median((values > LARGEST_H_SCORE).sum(axis=1)) >= 3)
 
 
 def _transposed(matrix: pd.DataFrame, samples: np.ndarray) -> pd.DataFrame:

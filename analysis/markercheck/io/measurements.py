@@ -64,6 +64,11 @@ def restore_names(labels: pd.Index, ids: Iterable[str]) -> pd.Index:
     return labels.map(lambda label: certain.get(str(label).casefold(), label), "ignore")
 
 
+def per_million(counts: pd.DataFrame) -> pd.DataFrame:
+    """Give genes x samples in millionths of each sample's total."""
+    return 1e6 * counts / counts.sum()
+
+
 def on_log_scale(values: pd.DataFrame, units: str | None = None) -> tuple[pd.DataFrame, str]:
     """Log a matrix of genes x samples if it needs it, and name its `UNITS`.
 
@@ -78,7 +83,7 @@ def on_log_scale(values: pd.DataFrame, units: str | None = None) -> tuple[pd.Dat
     if units == "ratios":
         return np.log2(values.where(values > 0)), units
     if units == "counts":
-        values = 1e6 * values / values.sum()
+        values = per_million(values)
     return np.log2(1 + values.clip(lower=0)), units
 
 

@@ -1,20 +1,17 @@
 """Values such as 999 that stand for a missing one."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from ..errors import InputError
 from ..levels import level_key
+from ..units import MISSING_CODES
 from .cells import name_rows
 from .variables import WIDE_PANEL, values_in
 
 Codes: TypeAlias = Iterable[object] | Mapping[str, object] | None
-
-_RUNS = [int(digit * length) for digit in "789" for length in range(2, 9)]
-_USUAL = [*_RUNS, *(-run for run in _RUNS), 9, -9, -1, 99.9, 999.9, 997, 998, 9998]
 
 
 def without_codes(
@@ -43,32 +40,22 @@ def without_codes(
 
 
 def check_none_left(table: pd.DataFrame) -> None:
-    """Refuse a code that has not been declared."""
-    for name, code in likely_codes(table):
-        column = table[name].dropna()
-        others = column[column != code]
-        raise InputError(
-            f"Column {name!r} is {code:g} for {name_rows(column.index[column == code])}, and otherwise runs "
-            f"from {others.min():g} to {others.max():g}. If {code:g} means missing, set missing_codes to "
-            f"[{code:g}], or to {{{name}: [{code:g}]}} for this column alone. If it is a true value, list "
-            f"{name!r} under trusted."
-        )
-
-
-def likely_codes(table: pd.DataFrame) -> Iterator[tuple[str, float]]:
-    """Find usual codes that lie further from a column's other values than those spread."""
-    numeric = table.select_dtypes("number", exclude="timedelta")
-    values = numeric.to_numpy(float, na_value=np.nan)
-    values = np.where(np.isnan(values), np.nan, values)  # R's NA is a NaN that fmax does not pass over.
-    for ends in (np.fmax.reduce(values), np.fmin.reduce(values)):
-        for at in np.flatnonzero(np.isin(ends, _USUAL)):
-            column, code = numeric.iloc[:, at].dropna(), ends[at]
-            coded, others = column.index[column == code], column[column != code]
-            others = others[~(others.isin(_USUAL) & (others / code > 0.75))]  # 998 often goes with 999
-            # A skewed measurement can end on such a number by chance, most easily a small one or one of many.
-            needed = 3 if numeric.shape[1] > WIDE_PANEL else 2 if 0 < code < 100 else 1
-            if len(coded) >= needed and others.nunique() > 1 and _stands_apart(code, len(coded), others):
-                yield str(column.name), code
+    """Refuse a usual code that lies further from a column's other values than those spread."""
+    numeric = table.select_dtypes("number", exclude="timedelta").astype(float)
+    ends = pd.concat([numeric.max(), numeric.min()])
+    for name, code in ends[ends.isin(MISSING_CODES)].items():
+        column = numeric[name].dropna()
+        coded = column.index[column == code]
+        others = column[~(column.isin(MISSING_CODES) & (column / code > 0.75))]  # 998 often goes with 999
+        # A skewed measurement can end on such a number by chance, most easily a small one or one of many.
+        needed = 3 if numeric.shape[1] > WIDE_PANEL else 2 if 0 < code < 100 else 1
+        if len(coded) >= needed and others.nunique() > 1 and _stands_apart(code, len(coded), others):
+            raise InputError(
+                f"Column {name!r} is {code:g} for {name_rows(coded)}, and otherwise runs from "
+                f"{others.min():g} to {others.max():g}. If {code:g} means missing, set missing_codes to "
+                f"[{code:g}], or to {{{name}: [{code:g}]}} for this column alone. If it is a true value, "
+                f"list {name!r} under trusted."
+            )
 
 
 def _stands_apart(code: float, count: int, others: pd.Series) -> bool:

@@ -2,49 +2,38 @@
 
 import re
 from collections.abc import Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
-from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from ..errors import InputError, name_some
+from ..times import DAYS_IN
 from .cells import name_rows, numbers
 from .dates import days_between
 from .status import CENSORED, COMPETING, EVENT, Status, read_status
-from .variables import Names, listed
 
-FOLLOW_UP = r"follow|last|contact|seen|cens|death|died|(^|[\W_])l?fu([\W_]|$)"
+_FOLLOW_UP = r"follow|last|contact|seen|cens|death|died|(^|[\W_])l?fu([\W_]|$)"
 
 
-@dataclass(frozen=True)
 class OutcomeColumns:
     """Where the outcome is. `times` are durations or, after a `start`, dates; a response has none."""
 
-    status: str
-    times: list[str]
-    start: str | None
-    date_order: str | None
-    competing: str | None
-
-    @classmethod
-    def choose(
-        cls,
-        table: pd.DataFrame,
-        time: Names,
+    def __init__(
+        self,
+        times: list[str],
         start: str | None,
-        end: Names,
+        ends: list[str],
         date_order: str | None,
         event: str | None,
-        competing: str | None,
         response: str | None,
-    ) -> Self:
-        """Check that the parameters describe one kind of outcome."""
-        times, ends = listed(time, table.columns), listed(end, table.columns)
-        if response and (times or start or ends or event):
+        competing: str | None,
+        censor_at: float | None,
+    ) -> None:
+        if response and (times or start or ends or event or competing or censor_at):
             raise InputError(
-                "response is a yes/no outcome, so it takes no time, dates or event. Give one kind."
+                "response is a yes/no outcome, so it takes no time, dates, event, competing or censor_at."
             )
         if not (status := response or event):
             raise InputError(
@@ -55,43 +44,30 @@ class OutcomeColumns:
                 "Give either time, a column of durations, or both start and end, columns of dates. "
                 "For a yes/no outcome, give response in place of event."
             )
-        return cls(status, times or ends, start, date_order, competing)
-
-    @property
-    def names(self) -> list[str]:
-        """Every column."""
-        return [*filter(None, [self.start]), *self.times, self.status, *filter(None, [self.competing])]
-
-    @property
-    def yes_no(self) -> bool:
-        """Whether the outcome is a response."""
-        return not self.times
-
-    @property
-    def unit(self) -> str:
-        """The unit of time, as far as the headings tell."""
-        unit = re.search(r"day|week|month|year", "day" if self.start else " ".join(self.times), re.IGNORECASE)
-        return f"{unit[0].lower()}s" if unit else "time units"
-
-    def check_takes(self, **given: object) -> None:
-        """Refuse, for a response, parameters that need follow-up."""
-        if self.yes_no and (names := [name for name, value in given.items() if value is not None]):
-            raise InputError(f"A yes/no outcome has no follow-up, so it takes no {' or '.join(names)}.")
+        if censor_at is not None and not (pd.api.types.is_number(censor_at) and censor_at > 0):
+            raise InputError(f"censor_at is a time above zero, not {censor_at!r}.")
+        self.start, self.times, self.date_order = start, times or ends, date_order
+        self.status, self.competing, self.censor_at = status, competing, censor_at
+        self.yes_no = bool(response)
+        self.names = [name for name in (start, *self.times, status, competing) if name]
+        unit = re.search("|".join(DAYS_IN), "day" if start else " ".join(times), re.IGNORECASE)
+        self.unit = f"{unit[0].lower()}s" if unit else "time units"
 
     def read_times(self, table: pd.DataFrame) -> pd.Series:
         """Return each patient's follow-up, from the first of its columns that is filled."""
         if self.yes_no:
             return pd.Series(1.0, table.index)
         if self.start:
-            return days_between(
-                table[self.start], _first_filled(table[self.times].astype(object)), self.date_order
-            )
+            ends = _first_filled(table[self.times].astype(object))
+            return days_between(table[self.start], ends, self.date_order).rename(ends.name)
         return _first_filled(pd.DataFrame({name: _durations(table[name]) for name in self.times}))
 
     def read_status(
         self, table: pd.DataFrame, times: pd.Series, given: dict[int, object], trusted: Collection[str]
     ) -> Status:
         """Read the status, and refuse one that does not go with the times."""
+        if self.yes_no and given[COMPETING] is not None:
+            raise InputError("A yes/no outcome has no follow-up, so it takes no competing_value.")
         own = given | {COMPETING: None} if self.competing else given
         status = read_status(table[self.status], own, yes_no=self.yes_no)
         if (times < 0).any():
@@ -104,7 +80,9 @@ class OutcomeColumns:
             self._check_both_have_times(table, times, status)
             self._check_order(table, status)
         if self.competing:
-            return _with_competing(status, table[self.competing], given[COMPETING])
+            # The second column says which of the patients without the event had a competing one.
+            second = read_status(table[self.competing], {COMPETING: given[COMPETING]}, sought=COMPETING)
+            return replace(status, roles=status.roles.mask(status.roles == CENSORED, second.roles))
         if status.guessed and not self.yes_no:
             _check_direction(times, status)
         return status
@@ -113,19 +91,32 @@ class OutcomeColumns:
         """Mark, by column, who has no outcome."""
         if self.yes_no:
             return {"Response missing": status.roles.isna().to_frame()}
-        dates = (
-            [table[self.start], _first_filled(table[self.times].astype(object))] if self.start else [times]
-        )
-        return {"Time or event missing": pd.concat([*dates, status.roles], axis=1).isna()}
+        blank = {self.start: table[self.start].isna()} if self.start else {}
+        blank[times.name] = table[self.times].isna().all(axis=1) if self.start else times.isna()
+        return {"Time or event missing": pd.DataFrame({**blank, self.status: status.roles.isna()})}
 
-    def describe(self, status: Status, censor_at: float | None) -> str:
+    def censored(self, times: pd.Series, roles: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+        """End follow-up at `censor_at`, where an event still counts. Refuse to leave nothing to model."""
+        events, limit = roles == EVENT, self.censor_at or np.inf
+        if not events.any() or (self.yes_no and events.all()):
+            raise InputError(
+                f"{'Every' if events.all() else 'No'} patient has an event in {self.status!r}, so there is "
+                "nothing to model. Check the column."
+            )
+        if not (first := times[events].min()) <= limit:
+            raise InputError(
+                f"censor_at is {limit:g}, before the first event ({first:g}). Give it in the times' unit."
+            )
+        return times.clip(upper=limit).to_numpy(), roles.mask(times > limit, CENSORED).to_numpy()
+
+    def describe(self, status: Status) -> str:
         """Say how the outcome was read."""
         name = self.status
         events, competing, censored = map(status.spelt, (EVENT, COMPETING, CENSORED))
         if self.yes_no:
             return f"In {name!r}, {events} is yes and {censored} is no."
         rival = f", {competing} is a competing event" if competing else ""
-        ending = "" if censor_at is None else f" Follow-up is censored at {censor_at:g}."
+        ending = f" Follow-up is censored at {self.censor_at:g}." if self.censor_at else ""
         if self.competing:
             rival = f"without it, {self.competing!r} is a competing event"
             return f"In {name!r}, {events} is the event; {rival}.{ending}"
@@ -143,7 +134,7 @@ class OutcomeColumns:
             found = [
                 name
                 for name in filled.columns[filled.loc[True] > 0.5]
-                if re.search(FOLLOW_UP, name, re.IGNORECASE) or filled[name].min() < 0.2
+                if re.search(_FOLLOW_UP, name, re.IGNORECASE) or filled[name].min() < 0.2
             ]
             other = found[0] if len(found) == 1 else "THAT_COLUMN"
             both = [other, *self.times] if role == EVENT else [*self.times, other]
@@ -169,26 +160,6 @@ class OutcomeColumns:
                 )
 
 
-def censored_at(times: pd.Series, roles: pd.Series, limit: float | None) -> tuple[np.ndarray, np.ndarray]:
-    """End everyone's follow-up at the limit. An event at that very time still counts."""
-    if limit is None:
-        return times.to_numpy(), roles.to_numpy()
-    if not (first := times[roles == EVENT].min()) <= limit:
-        raise InputError(
-            f"censor_at is {limit:g}, before the first event ({first:g}). Give it in the times' unit."
-        )
-    return times.clip(upper=limit).to_numpy(), roles.mask(times > limit, CENSORED).to_numpy()
-
-
-def _with_competing(status: Status, column: pd.Series, values: object) -> Status:
-    """Let a second column say which of the patients without the event had a competing one."""
-    try:
-        second = read_status(column, {EVENT: values}, yes_no=False).roles
-    except InputError as error:
-        raise InputError(str(error).replace("event_value", "competing_value", 1)) from None
-    return replace(status, roles=status.roles.mask(status.roles == CENSORED, second * COMPETING))
-
-
 def _first_filled(columns: pd.DataFrame) -> pd.Series:
     first = reduce(lambda one, other: one.where(one.notna(), other), (columns[name] for name in columns))
     return first.rename(" or ".join(columns))
@@ -198,10 +169,8 @@ def _durations(column: pd.Series) -> pd.Series:
     """Return durations as floats, in days if they are time differences."""
     if column.dtype.kind == "m":
         column = column / pd.Timedelta(days=1)
-    return numbers(
-        column,
-        " For dates, give start and end in place of time; for a word that means missing, missing_codes.",
-    )
+    remedy = " For dates, give start and end in place of time; for a word that means missing, missing_codes."
+    return numbers(column, remedy)
 
 
 def _check_direction(times: pd.Series, status: Status) -> None:

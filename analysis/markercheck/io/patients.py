@@ -4,23 +4,20 @@ from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from ..cohort import Cohort
-from ..errors import InputError, name_some
+from ..errors import InputError, check_choice, name_some
 from ..terms import AskedTerm
 from . import screening, variables
 from .disguise import check_no_outcome
-from .joining import read_rows, renamed
-from .markers import as_genes, read_markers
+from .markers import read_markers
 from .missing_codes import Codes, check_none_left, without_codes
-from .outcomes import OutcomeColumns, censored_at
-from .plan import Blocks, Plan, check_policy, choose_blocks
-from .rows import Patients, select_patients
+from .outcomes import OutcomeColumns
+from .rows import Patients, read_records, renamed, select_patients
 from .status import CENSORED, COMPETING, EVENT
 from .tables import Source
-from .variables import Names, expand, listed
+from .variables import Blocks, Names, listed
 
 
 def read_cohort(
@@ -133,49 +130,55 @@ def read_cohort(
     Cohort
         Its ``exclusions`` say who was left out, and its ``description`` how the columns were read.
     """
-    check_policy(missing, max_excluded, censor_at)
-    plan = Plan(
-        where or {}, merge or {}, rename or {}, missing_codes, listed(trusted), max_excluded, for_fitting
-    )
+    _check_settings(missing, max_excluded, {"where": where, "merge": merge, "rename": rename})
+    where, rename, trusted = where or {}, rename or {}, listed(trusted)
     roles = (time, start, end, event, competing, response, strata, clinical, molecular)
     named = {name for role in roles for name in listed(role)}
-    table, ids, headings = read_rows(source, id, named, sheet, plan.rename)
-    outcome = OutcomeColumns.choose(table, time, start, end, date_order, event, competing, response)
-    outcome.check_takes(censor_at=censor_at, competing=competing, competing_value=competing_value)
-    blocks = choose_blocks(
-        table, ids, outcome, strata, clinical, molecular, own_markers=molecular_data is None
-    )
+    adjusted = [*rename, *trusted, *(missing_codes if isinstance(missing_codes, Mapping) else ())]
 
-    patients = select_patients(table, ids, outcome, blocks, sample_sheet, plan)
-    if molecular_data is None:
-        plan.check_names(headings)
-        markers, notes = patients.table[blocks.molecular], list[str]()
-    else:
-        spelt = [*listed(molecular), *listed(categorical), *(terms or ()), *(split or ()), *plan.names]
-        markers, notes = as_genes(read_markers(molecular_data, patients, max_excluded), spelt)
-        patients, markers = _join_markers(patients, markers, molecular, blocks, headings, plan)
+    table, id_column, headings = read_records(source, id, named, sheet, rename)
+    durations, ends = listed(time, table.columns), listed(end, table.columns)
+    outcome = OutcomeColumns(durations, start, ends, date_order, event, response, competing, censor_at)
+    own_markers = molecular if molecular_data is None else ()
+    blocks = variables.choose_blocks(table.columns, outcome.names, strata, id_column, clinical, own_markers)
+    table = table.loc[:, ~table.columns.duplicated()]
+    table = without_codes(table, missing_codes, [*blocks.names, *where], outcome.times)
+    patients = select_patients(table, id_column, id, outcome, blocks, where, sample_sheet, strict=for_fitting)
+
+    markers, notes = patients.table[blocks.molecular], list[str]()
+    if molecular_data is not None:
+        spelt = [*listed(molecular), *listed(categorical), *(terms or ()), *(split or ()), *adjusted]
+        markers, notes = read_markers(molecular_data, patients, spelt, max_excluded)
+        headings, markers = [*headings, *markers], renamed(markers, rename)
+        patients, markers = _join_markers(patients, markers, molecular, blocks, missing_codes)
+    for name in adjusted:
+        check_choice("column", name, headings if name in rename else [*headings, *rename.values(), *where])
+    variables.check_blocks(blocks.clinical, list(markers))
+
     table = patients.table
-
     times = outcome.read_times(table)
     values = {EVENT: event_value, COMPETING: competing_value, CENSORED: censored_value}
-    status = outcome.read_status(table, times, values, plan.trusted)
-    data, centres = _read_variables(table[blocks.clinical], markers, strata, categorical, plan)
+    status = outcome.read_status(table, times, values, trusted)
+    data = variables.with_merged(table[blocks.clinical].join(markers), merge or {}, strict=for_fitting)
+    centres = variables.as_strata(data.pop(strata)) if strata else None
+    data = variables.typed(data, categorical)
 
-    gaps = {
-        **outcome.gaps(table, times, status),
-        "Stratum missing": table[[strata] if strata else []].isna(),
-        **screening.variable_gaps(data, list(markers), missing),
-    }
+    gaps = outcome.gaps(table, times, status) | {"Stratum missing": table[[strata] if strata else []].isna()}
+    gaps |= screening.variable_gaps(data, list(markers), missing)
     kept, exclusions = screening.complete_cases(gaps, patients.exclusions, max_excluded)
-    table, data, times, ends = table[kept], data[kept], times[kept], status.roles[kept]
-    _check_plausible(table, data, times, ends, outcome, plan.trusted)
+    table, data, times, endings = table[kept], data[kept], times[kept], status.roles[kept]
+    follow_up, ending = outcome.censored(times, endings)
+
+    doubted = data.drop(columns=trusted, errors="ignore")
+    check_none_left(doubted)
+    check_none_left(table[outcome.times].drop(columns=trusted, errors="ignore"))
+    check_no_outcome(doubted, times, endings, table.drop(columns=outcome.names), yes_no=outcome.yes_no)
     set_aside = screening.useless_variables(data, list(markers)) if for_fitting else []
 
     data = variables.with_groups(data.drop(columns=set_aside), split or {})
     data = variables.with_references(data, reference or {})
     groups = [f"{name}_group" for name in split or {} if name in blocks.clinical]
     in_clinical = data.columns.isin(blocks.clinical + groups)
-    follow_up, ending = censored_at(times, ends, censor_at)
     return Cohort(
         data,
         follow_up,
@@ -186,7 +189,7 @@ def read_cohort(
         strata_name=strata or "strata",
         exclusions=exclusions,
         name=Path(source).name if isinstance(source, str | PathLike) else "cohort",
-        description=" ".join([outcome.describe(status, censor_at), *_notes(data, set_aside), *notes]),
+        description=" ".join([outcome.describe(status), *_notes(data, set_aside), *notes]),
         outcome="response" if outcome.yes_no else "survival",
         time_unit=time_unit or outcome.unit,
         terms=terms or {},
@@ -196,52 +199,24 @@ def read_cohort(
     )
 
 
+def _check_settings(missing: str, max_excluded: float, dicts: Mapping[str, object]) -> None:
+    """Refuse settings that no table could suit."""
+    check_choice("choice of missing", missing, ("drop", "impute"))
+    if not (isinstance(max_excluded, int | float) and 0 <= max_excluded <= 1):
+        raise InputError(f"max_excluded is a share from 0 to 1, not {max_excluded!r}.")
+    for name, pairs in dicts.items():
+        if pairs and not isinstance(pairs, Mapping):
+            raise InputError(f"{name} must be a dict, with a column's name as each key, not {pairs!r}.")
+
+
 def _join_markers(
-    patients: Patients,
-    markers: pd.DataFrame,
-    molecular: Names,
-    blocks: Blocks,
-    headings: list[str],
-    plan: Plan,
+    patients: Patients, markers: pd.DataFrame, molecular: Names, blocks: Blocks, codes: Codes
 ) -> tuple[Patients, pd.DataFrame]:
     """Choose among the markers of a second file, and leave out the patients who are not in it."""
-    ids = patients.table.index
-    plan.check_names([*headings, *markers])
-    markers = renamed(markers, plan.rename)
-    asked = listed(molecular, markers.columns) or "*"
+    ids, asked = patients.table.index, listed(molecular, markers.columns) or "*"
     chosen = variables.choose(asked, markers.columns, blocks.clinical, blocks.outcome, [ids.name])
-    variables.check_blocks(blocks.clinical, chosen, complete=True)
     patients = patients.without({"Not in the molecular file": ~ids.isin(markers.index)})
-    return patients, without_codes(markers[chosen], plan.codes, chosen)
-
-
-def _read_variables(
-    record: pd.DataFrame, markers: pd.DataFrame, strata: str | None, categorical: Names, plan: Plan
-) -> tuple[pd.DataFrame, np.ndarray | None]:
-    """Give each variable its type, and set the strata apart."""
-    data = variables.with_merged(record.join(markers), plan.merge, strict=plan.for_fitting)
-    centres = variables.as_strata(data.pop(strata)) if strata else None
-    return variables.typed(data, set(expand(categorical, data.columns))), centres
-
-
-def _check_plausible(
-    table: pd.DataFrame,
-    data: pd.DataFrame,
-    times: pd.Series,
-    ends: pd.Series,
-    outcome: OutcomeColumns,
-    trusted: list[str],
-) -> None:
-    """Refuse an outcome that does not vary, a code for missing among numbers, and the outcome in disguise."""
-    if not (ends == EVENT).any() or (outcome.yes_no and (ends == EVENT).all()):
-        who = "Every" if (ends == EVENT).all() else "No"
-        raise InputError(
-            f"{who} patient has an event in {ends.name!r}, so there is nothing to model. Check the column."
-        )
-    doubted = data.drop(columns=trusted, errors="ignore")
-    for numbers in (doubted, table[outcome.times].drop(columns=trusted, errors="ignore")):
-        check_none_left(numbers)
-    check_no_outcome(doubted, times, ends, table.drop(columns=outcome.names), yes_no=outcome.yes_no)
+    return patients, without_codes(markers[chosen], codes, chosen)
 
 
 def _notes(data: pd.DataFrame, set_aside: list[str]) -> list[str]:

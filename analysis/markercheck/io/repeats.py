@@ -12,14 +12,11 @@ import pandas as pd
 
 from ..errors import InputError, name_some
 from .cells import name_rows
-from .joining import ROW_NUMBER, sample_column
-from .plan import Blocks
+from .joining import ID_WORD, ROW_NUMBER, sample_column
+from .variables import Blocks
 
 # So many of a block's columns tell people apart as well as all of them would.
 _ENOUGH = 30
-_ID_WORD = re.compile(
-    r"(?i:(^|[\W_])(id|no|nr|num|number|code|case|patient|subject)\W*$|^id[\W_])|[a-z](ID|Id|No)$|#"
-)
 # Members of such a group may share much, as twins do their age, so there only the outcome can show a repeat.
 _GROUP_WORD = r"(?i)fam|pair|twin|match|set|house|litter|cent|site|group|cluster|batch|plate|slide|post|zip"
 DATE = r"\d{1,4}[-./]\d\d?[-./]\d\d|\d\d?[- ][A-Za-z]{3,9}[- ]\d\d"
@@ -87,7 +84,7 @@ def _look_at(column: pd.Series) -> _Look | None:
     name, kind, distinct = str(column.name), column.dtype.kind, column.nunique()
     if kind in "mMb" or not 5 <= distinct < column.count() or (kind == "f" and (column % 1).any()):
         return None
-    headed = _ID_WORD.search(name)
+    headed = ID_WORD.search(name)
     worded = kind in "OU" and not re.match(DATE, str(column.dropna().iloc[0]))
     if not (headed or (worded and distinct > len(column) / 4)):
         return None if column.hasnans else _Look.ANYTHING
@@ -149,8 +146,8 @@ def find_copies(table: pd.DataFrame, blocks: Blocks) -> pd.Series:
     codes = _codes(table[used][table[blocks.outcome].notna().any(axis=1)])
     apart = pd.Series(range(len(table)), table.index)
     if codes.duplicated().any():
-        numbered = any(table[name].is_unique for name in table if _is_numbering(name))
-        if numbered and codes.duplicated().mean() < 0.2:
+        numberings = [name for name in table if ID_WORD.search(name) and not sample_column([name])]
+        if any(table[name].is_unique for name in numberings) and codes.duplicated().mean() < 0.2:
             return apart  # Their ids say that these few differ. Were they many, the ids would be of rows.
         # Unused columns may settle it, but for row numbers and their like, in which copies differ too.
         others = [name for name in table.columns.drop(blocks.names)[:_ENOUGH] if not table[name].is_unique]
@@ -165,10 +162,6 @@ def find_copies(table: pd.DataFrame, blocks: Blocks) -> pd.Series:
         if part.duplicated().any():
             _check_few_repeats(part, codes[blocks.outcome[-1]])
     return apart
-
-
-def _is_numbering(name: str) -> bool:
-    return bool(_ID_WORD.search(name)) and not sample_column([name])
 
 
 def _evenly_repeated(codes: pd.DataFrame) -> pd.Series | None:

@@ -5,6 +5,7 @@ import pandas as pd
 
 from ..errors import InputError, name_some
 from ..exclusions import leave_out
+from ..terms import as_rows
 from .variables import WIDE_PANEL
 
 
@@ -49,22 +50,12 @@ def complete_cases(
     return kept, exclusions
 
 
-def as_rows(data: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """Give a row of numbers for each variable, and mark the numeric ones."""
-    is_numeric = np.array([dtype.kind == "f" for dtype in data.dtypes], bool)
-    values = np.empty(data.shape[::-1])
-    values[is_numeric] = data.loc[:, is_numeric].to_numpy().T
-    for position in np.flatnonzero(~is_numeric):
-        # Numbered by first appearance, so that the same groups under other labels are equal.
-        codes = pd.factorize(data.iloc[:, position])[0]
-        values[position] = np.where(codes < 0, np.nan, codes)
-    values[np.isnan(values)] = np.nan  # R's NA is a NaN that warns in arithmetic.
-    return values, is_numeric
-
-
 def useless_variables(data: pd.DataFrame, molecular: list[str]) -> list[str]:
     """Refuse constant and duplicate variables; list a wide panel's instead."""
-    values = as_rows(data)[0]
+    levels, values = as_rows(data)
+    for at in np.flatnonzero(data.columns.isin(levels)):
+        # Numbered by first appearance, so that the same groups under other labels are equal.
+        values[at] = np.where(np.isnan(values[at]), np.nan, pd.factorize(values[at])[0])
     varies = np.fmin.reduce(values, axis=1) < np.fmax.reduce(values, axis=1)
     first: dict[bytes, str] = {}
     faults = {}

@@ -37,6 +37,15 @@ _REVERSIBLE = r"cens|cnsr|alive|living|free$|surviv(al|ed|or|ing)?$"
 # Under such a one, it can only mean the event.
 _TELLING = r"(?i)((?!not?[\W_])[a-z]+[\W_])?(event|died|dead|death|deceased|relapse|recurrence|progression)"
 
+# By the kind of column.
+_ADVICE = {
+    "status": "Give every value but one a role: event_value, competing_value if it forestalls the event, as "
+    "death does relapse, censored_value if follow-up merely ended, or missing_codes if it means unknown.",
+    "response": "Give every value but one a role: event_value, censored_value if it means no, or "
+    "missing_codes if it means unknown.",
+    "competing": "List as competing_value all that mean yes, and as missing_codes any that means unknown.",
+}
+
 
 @dataclass(frozen=True)
 class Status:
@@ -51,22 +60,27 @@ class Status:
         return name_some(spelling for spelling, its_role in self.values.values() if its_role == role)
 
 
-def read_status(column: pd.Series, given: dict[int, object], *, yes_no: bool) -> Status:
-    """Read a status or a response. `given` holds, by role, the values that the user has named."""
+def read_status(
+    column: pd.Series, given: dict[int, object], *, yes_no: bool = False, sought: int = EVENT
+) -> Status:
+    """Read a status or a response. `given` holds, by role, the values that the user has named.
+
+    `sought` is the role of a plain "yes" or "dead", which in a column of competing events is `COMPETING`.
+    """
     codes, values = pd.factorize(column, sort=True)
     keys = [level_key(value) for value in values]
     spellings = {key: as_text(value) for key, value in zip(keys, values, strict=True)}
     roles = _named_roles(str(column.name), spellings, given)
     named = bool(roles)
     rest = [key for key in spellings if key not in roles and not is_unknown(key)]
-    if EVENT not in roles.values():
-        roles |= dict.fromkeys(_plain_events(str(column.name), rest, roles, yes_no), EVENT)
+    if sought not in roles.values():
+        roles |= dict.fromkeys(_plain_events(str(column.name), rest, roles, yes_no), sought)
     rest = [key for key in rest if key not in roles]
-    if rest and (doubt := _doubt(rest, roles, spellings, yes_no)):
+    if rest and (doubt := _doubt(rest, roles, spellings, yes_no, sought)):
         raise InputError(f"Column {column.name!r} holds {name_some(spellings.values(), 8)}. {doubt}")
     roles |= dict.fromkeys(rest, CENSORED)
     read = pd.Series(np.array([*(roles.get(key, np.nan) for key in keys), np.nan])[codes], column.index)
-    if column.hasnans and set(roles.values()) == {EVENT}:
+    if column.hasnans and set(roles.values()) == {sought}:
         raise InputError(
             f"Column {column.name!r} holds only events and blanks. If a blank means that there was no event, "
             "write 0 in those cells; if it means unknown, leave those rows out with where."
@@ -107,24 +121,20 @@ def _plain_events(name: str, rest: list[str], roles: dict[str, int], yes_no: boo
     return [] if reversible and not yes_no else kinds[0]
 
 
-def _doubt(rest: list[str], roles: dict[str, int], spellings: dict[str, str], yes_no: bool) -> str:
+def _doubt(
+    rest: list[str], roles: dict[str, int], spellings: dict[str, str], yes_no: bool, sought: int
+) -> str:
     """Say what must be settled before the values with no role can count as censoring, if anything."""
-    events = [key for key, role in roles.items() if role == EVENT]
+    events, parameter = [key for key, role in roles.items() if role == sought], _PARAMETERS[sought]
     unclear = [key for key in rest if not re.fullmatch(_NO_EVENT, key)]
-    others = (
-        "censored_value if it means no"
-        if yes_no
-        else "competing_value if it forestalls the event, as death does relapse, censored_value if follow-up "
-        "merely ended"
-    )
-    advice = f"Give every value but one a role: event_value, {others}, or missing_codes if it means unknown."
+    advice = _ADVICE["response" if yes_no else "competing" if sought == COMPETING else "status"]
     if not events and (unclear or len(rest) > 1):
         question = f"Which of them means {'yes' if yes_no else 'that the event happened'}?"
-        return f"{question} {advice if len(rest) > 2 else 'Give it as event_value.'}"
+        return f"{question} {advice if len(rest) > 2 else f'Give it as {parameter}.'}"
     if twins := [spellings[key] for key in rest if _respells(key, events)]:
         return (
             f"It has {name_some(twins)}, which looks like another spelling of the event. Add it to "
-            "event_value or, if it means something else, to censored_value."
+            f"{parameter} or, if it means something else, to censored_value."
         )
     # Once the plain word for censoring has been named, what is left over is likely to be something else.
     named_plain = any(re.fullmatch(_NO_EVENT, key) for key, role in roles.items() if role == CENSORED)

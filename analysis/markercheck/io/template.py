@@ -8,11 +8,8 @@ import pandas as pd
 import yaml
 
 from ..errors import InputError
-from .barcodes import are_barcodes
 from .cells import as_text, is_number
-from .joining import guess_id, looks_like_id
-from .missing_codes import likely_codes
-from .outcomes import FOLLOW_UP
+from .joining import ID_WORD, guess_id, looks_like_id
 from .repeats import DATE
 from .status import is_unknown, read_status
 from .tables import check_names_differ, read_table
@@ -33,7 +30,9 @@ _OPTIONS = """\
 # Remove the # before any of these that you need.
 # where: {stage: [III, IV], age: ">= 18"}  # the patients to analyse
 # censor_at: 1826             # end everyone's follow-up at this time
+# response: pcr               # a yes/no outcome, in place of time and event
 # date_order: dmy             # or mdy, if the dates can be read either way
+# missing_codes: [999]        # values that mean missing
 # categorical: [stage]        # variables whose numbers are codes
 # reference: {stage: III}     # the level that the others are compared with
 # merge: {stage: [I, II]}     # join rare levels
@@ -60,9 +59,8 @@ def parameter_template(path: str | os.PathLike[str]) -> str:
         )
     check_names_differ(table.columns)
     dates = [name for name in table if _holds_dates(table[name], name)]
-    barcodes = [name for name in table if are_barcodes(table[name].iloc[:5]).all()]
     ids = [name for name in table if looks_like_id(name) or _numbers_patients(table[name], name)]
-    rest = table.columns.drop([*dates, *ids, *barcodes])
+    rest = table.columns.drop([*dates, *ids])
     many = [name for name in rest if name in numeric and distinct[name] > 5]
     times = [name for name in many if _TIME.search(name) and not _CLINICAL.search(name)]
     few = [name for name in rest if 1 <= distinct[name] <= 5]
@@ -74,36 +72,21 @@ def parameter_template(path: str | os.PathLike[str]) -> str:
     clinical = [name for name in usable if "marker" not in name.lower()]
     markers = [name for name in usable if not _CLINICAL.search(name)]
     placed = not set(clinical) & set(markers)  # Only the user knows the block of a column such as pgr.
-    patient = barcodes[0] if barcodes else guess_id(table.columns)
-    timed = times or dates[1:]
-    codes = {name: [f"{code:g}"] for name, code in likely_codes(table[[*times, *usable]])}
+    patient = guess_id(table.columns)
+    if times or dates[1:]:
+        outcome = _timed_outcome(table, times, dates, events, few)
+    else:
+        outcome = _response(table, responses + events, few)
     lines = [
         "# Parameters for: markercheck run added-value --params THIS_FILE --out FOLDER",
         "# The roles are guesses from the headings. Check each one, and fill in any that is blank.",
         f"data: {_quoted(Path(path).name)}",
         f"id: {_quoted(patient)}" if patient else "# id: patient_id",
-        *(
-            f"where: {{{_quoted(name)}: true}}  # one diagnosis for each patient"
-            for name in few
-            if "is_primary" in name
-        ),
-        *(
-            _timed_outcome(table, times, dates, events, few)
-            if timed
-            else _response(table, responses + events, few)
-        ),
-        *(
-            f"# response: {_quoted(name)}  # a yes/no outcome, in place of time and event"
-            for name in responses[:1]
-            if timed
-        ),
+        *outcome,
         "\n# What the clinic knew at the start. Leave out anything recorded later, such as response.",
         _role("clinical", clinical, placed),
         "\n# The measurements whose added value is in question: names, or patterns such as 'p*'.",
         _role("molecular", _shortened(markers, table.columns), placed) + "\n",
-        f"missing_codes: {_quoted(codes)}  # these look like codes; if they are true values, see trusted\n"
-        if codes
-        else "# missing_codes: [999]        # values that mean missing\n",
         _OPTIONS,
         f"\n# The table has {len(table):,} rows and {table.shape[1]:,} columns, beginning with:",
     ]
@@ -118,17 +101,10 @@ def _timed_outcome(
 ) -> list[str]:
     """Draft the lines for a time to an event."""
     lines = [
-        "\n# The time to the event or to censoring (or two dates, start and end), and which of them it was."
+        "\n# The time to the event or to censoring (or two dates, start and end), and which of them it was.",
+        "# If the dead and the living have their times in two columns, list both.",
     ]
     deaths = [name for name in events if _DEATH.search(name)]
-    statuses = [name for name in deaths if "status" in name.lower()] or deaths
-    # A registry has the day of death for the dead alone, and the last visit for the others.
-    to_death = [name for name in times if _DEATH.search(name) and table[name].hasnans]
-    to_visit = [name for name in times if re.search(FOLLOW_UP, name, re.I) and not _DEATH.search(name)]
-    if len(statuses) == len(to_death) == 1 and to_visit:
-        visit = table.loc[table[to_death[0]].isna(), to_visit].count().idxmax()
-        lines += [f"time: {_quoted([to_death[0], visit])}  # the first that is filled"]
-        return [*lines, _role("event", statuses, True), *_roles_of_values(table[statuses[0]], yes_no=False)]
     lines += [_role("time", times, _is_plain(times))] if times else []
     lines += [("# " if times else "") + _role(end, dates, False) for end in ("start", "end") if dates[1:]]
     lines += [_role("event", events or few, _is_plain(events))]
@@ -181,10 +157,8 @@ def _holds_dates(column: pd.Series, name: str) -> bool:
 
 def _numbers_patients(column: pd.Series, name: str) -> bool:
     """Tell a column of different whole numbers that rise down the table or are headed like ``Study No``."""
-    if column.dtype.kind not in "fiu" or not column.is_unique or (column % 1).any() or _TIME.search(name):
-        return False
-    headed = re.search(r"(^|[\W_])(no|nr|number|id|code)([\W_]|$)", name, re.I)
-    return bool(headed or column.is_monotonic_increasing)
+    whole = column.dtype.kind in "fiu" and column.is_unique and not (column % 1).any()
+    return whole and not _TIME.search(name) and bool(ID_WORD.search(name) or column.is_monotonic_increasing)
 
 
 def _shortened(markers: list[str], columns: pd.Index) -> list[str]:

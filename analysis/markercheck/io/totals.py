@@ -5,19 +5,16 @@ import re
 import numpy as np
 import pandas as pd
 
-from .joining import Ids
-
 _HEADING = r"(?i)(grand |sub)?(totals?|sum|mean|average|median|count|sd|min|max)\b[^a-z]*(n\b.*)?"
 _FOOT = 6  # rows
 
 
-def totals_and_notes(table: pd.DataFrame, ids: Ids, used: list[str]) -> np.ndarray:
+def totals_and_notes(table: pd.DataFrame, id: str | None, used: list[str]) -> np.ndarray:
     """Mark last rows that are headed like a total or sum up those above, and rows with no id and no data."""
-    found = np.zeros(len(table), bool)
-    heads = [table.iloc[:, 0]]
-    if ids.column is not None:
-        heads.append(ids.column)
-        nameless = ids.column.isna()
+    heads, found = [table.iloc[:, 0]], np.zeros(len(table), bool)
+    if id:
+        heads.append(table[id])
+        nameless = table[id].isna()
         found[nameless] = table[nameless][used].isna().all(axis=1)
     values = table.iloc[:, :200].select_dtypes("number", exclude="timedelta").astype(float).to_numpy()
     for row in range(len(table))[-_FOOT:]:

@@ -3,6 +3,7 @@
 import fnmatch
 import re
 from collections.abc import Collection, Iterable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,6 +27,19 @@ _OUTCOME_NAME = re.compile(
     r"|relapsed?|recurre(d|nce)|death|died|dead|vital|event)([\W_]|$)",
     re.IGNORECASE,
 )
+
+
+class Blocks(NamedTuple):
+    """The columns of a table that the analysis uses. The strata count as clinical."""
+
+    outcome: list[str]
+    clinical: list[str]
+    molecular: list[str]
+
+    @property
+    def names(self) -> list[str]:
+        """Every column."""
+        return [*self.outcome, *self.clinical, *self.molecular]
 
 
 def listed(names: Names, columns: Collection[str] = ()) -> list[str]:
@@ -56,6 +70,20 @@ def expand(names: Names, columns: pd.Index, *, skip: Collection[object] = ()) ->
     return list(dict.fromkeys(found))
 
 
+def choose_blocks(
+    columns: pd.Index, outcome: list[str], strata: str | None, id: str | None, clinical: Names, markers: Names
+) -> Blocks:
+    """Check that the table has one column for each role, and find its variables."""
+    stratum = [strata] if strata else []
+    if len(set(roles := outcome + stratum)) < len(roles):
+        raise InputError(f"The time, the event and the strata need a column each, not {name_some(roles)}.")
+    for name in roles:
+        check_choice("column", name, columns)
+    check_names_differ(columns[columns.isin(roles)])
+    record = choose(clinical, columns, markers, outcome, [strata, id])
+    return Blocks(outcome, record + stratum, choose(markers, columns, clinical, outcome, [strata, id]))
+
+
 def choose(
     names: Names, columns: pd.Index, other: Names, reserved: Collection[object], skip: Collection[object]
 ) -> list[str]:
@@ -76,10 +104,10 @@ def choose(
     return chosen
 
 
-def check_blocks(clinical: list[str], molecular: list[str], *, complete: bool) -> None:
-    """Refuse blocks that are too large, share a variable or, once `complete`, are both empty."""
+def check_blocks(clinical: list[str], molecular: list[str]) -> None:
+    """Refuse blocks that are too large, share a variable or are both empty."""
     check_size(len(clinical) + len(molecular), MAX_VARIABLES, "variables")
-    if complete and not clinical + molecular:
+    if not clinical + molecular:
         raise InputError("No variables were chosen. Name some columns as clinical or molecular.")
     if both := sorted(set(clinical) & set(molecular)):
         raise InputError(f"{name_some(both)} is both clinical and molecular. Keep it in one block.")
@@ -96,14 +124,14 @@ def looks_like_outcome(name: str) -> bool:
     return bool(_OUTCOME_NAME.search(name))
 
 
-def typed(table: pd.DataFrame, categorical: Collection[str]) -> pd.DataFrame:
+def typed(table: pd.DataFrame, categorical: Names) -> pd.DataFrame:
     """Make each column a float or a categorical. Text among numbers is refused, never made a level."""
-    plain = np.array([kind.kind in "fiu" for kind in table.dtypes], bool) & ~table.columns.isin(
-        list(categorical)
-    )
+    coded = expand(categorical, table.columns)
+    plain = np.array([kind.kind in "fiu" for kind in table.dtypes], bool) & ~table.columns.isin(coded)
     values = table.loc[:, plain].to_numpy(float, na_value=np.nan, copy=True)  # thousands of genes at once
+    values[np.isnan(values)] = np.nan  # R's NA is a NaN that warns in arithmetic.
     plain[plain] = finite = ~np.isinf(values).any(axis=0)
-    others = {name: _typed(table[name], name in categorical) for name in table.columns[~plain]}
+    others = {name: _typed(table[name], name in coded) for name in table.columns[~plain]}
     numeric = pd.DataFrame(values[:, finite], table.index, table.columns[plain])
     return pd.concat([numeric, pd.DataFrame(others, table.index)], axis=1)[table.columns]
 
@@ -189,20 +217,15 @@ def with_groups(data: pd.DataFrame, split: Mapping[str, float | str]) -> pd.Data
             raise InputError(
                 f"Splitting {name!r} makes {group!r}, which is a variable already. Keep only one."
             )
-        data.insert(data.columns.get_loc(name) + 1, group, _split_at(data[name], cut))
+        column, value = data[name], pd.to_numeric(cut, errors="coerce")
+        numeric = column.dtype == float
+        if not (numeric and column.min() <= value < column.max()):
+            span = f"runs from {column.min():g} to {column.max():g}" if numeric else "is not numeric"
+            raise InputError(f"Cannot split {name!r} at {cut!r}: it {span}. Change or remove the split.")
+        labels = [f"up to {value:g}", f"over {value:g}"]
+        groups = pd.cut(column, [-np.inf, value, np.inf], labels=labels, ordered=False)
+        data.insert(data.columns.get_loc(name) + 1, group, groups)
     return data
-
-
-def _split_at(column: pd.Series, cut: float | str) -> pd.Categorical:
-    """Group a numeric variable into ``up to`` and ``over`` a cut."""
-    value = pd.to_numeric(cut, errors="coerce")
-    if column.dtype != float or not column.min() <= value < column.max():
-        span = (
-            f"runs from {column.min():g} to {column.max():g}" if column.dtype == float else "is not numeric"
-        )
-        raise InputError(f"Cannot split {column.name!r} at {cut!r}: it {span}. Change or remove the split.")
-    codes = np.where(column.isna(), -1, column > value)
-    return pd.Categorical.from_codes(codes, [f"up to {value:g}", f"over {value:g}"])
 
 
 def with_references(data: pd.DataFrame, reference: Mapping[str, object]) -> pd.DataFrame:

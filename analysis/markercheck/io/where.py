@@ -3,26 +3,16 @@
 import fnmatch
 import operator
 import re
-from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, check_choice, unknown_name
+from ..errors import InputError, unknown_name
 from ..levels import level_key
-from .cells import as_text, numbers
-from .variables import values_in
+from .cells import numbers
+from .variables import as_levels, values_in
 
 _COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
-
-
-def sort_conditions(where: Mapping[str, object], *homes: Collection[str]) -> list[dict[str, object]]:
-    """Hand each condition to the first of the tables that has its column."""
-    conditions: list[dict[str, object]] = [{} for _ in homes]
-    for name, condition in where.items():
-        check_choice("column for where called", name, [each for home in homes for each in home])
-        conditions[[name in home for home in homes].index(True)][name] = condition
-    return conditions
 
 
 def meets(column: pd.Series, condition: object, *, strict: bool) -> pd.Series:
@@ -31,15 +21,17 @@ def meets(column: pd.Series, condition: object, *, strict: bool) -> pd.Series:
     The answer is NA for a blank cell, unless all that is asked is what the cell must not be. With `strict`,
     a value that nobody has is taken for a misspelling.
     """
-    codes, values = pd.factorize(column)
-    keys = [level_key(value) for value in values]
+    levels = as_levels(column)
+    values, keys = levels.categories, [level_key(value) for value in levels.categories]
 
     def has(value: str) -> np.ndarray:
+        if value in values:  # The genotypes AA and aa are two levels with one key.
+            return levels == value
         key = level_key(value)
         found = [each == key if key in keys else fnmatch.fnmatchcase(each, key) for each in keys]
         if strict and not any(found):
-            raise unknown_name(f"{column.name!r} value", value, map(as_text, values))
-        return np.array([*found, False])[codes]
+            raise unknown_name(f"{column.name!r} value", value, values)
+        return levels.isin(values[found])
 
     wanted, passes, needs_value = [], np.ones(len(column), bool), False
     for text in values_in(condition):
