@@ -76,7 +76,7 @@ def test_cohorts_in_different_units_meet_or_say_why_not(make_expression, task):
     unlogged = mc.read_expression(2**new.values, samples=sheet)
     expected = mc.validate_classifier(old, new, **task).scores
     assert_allclose(mc.validate_classifier(old, unlogged, **task).scores, expected, atol=0.01)
-    with pytest.raises(mc.InputError, match=r"different scales.*units 'log', and the other with 'counts'"):
+    with pytest.raises(mc.InputError, match=r"different scales.*units 'log' and 'counts'"):
         mc.validate_classifier(old, mc.read_expression((2**new.values).round(), samples=sheet), **task)
 
 

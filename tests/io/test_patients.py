@@ -267,6 +267,8 @@ def test_dates_half_converted_by_a_spreadsheet_are_refused():
         (TABLE.assign(phase="x" + TABLE["stage"]), {}, "'phase' duplicates 'stage'"),
         (TABLE.rename(columns={"p2": "p1"}), {}, "More than one column is named 'p1'"),
         (TABLE, {"molecular": ["age"]}, "both clinical and molecular"),
+        (pd.concat([TABLE] * 2), {"molecular": ["age"]}, "both clinical and molecular"),
+        (TABLE, {"clinical": [], "molecular": [], "strata": "stage"}, "No variables"),
         (TABLE, {"time": "os_day"}, "Did you mean 'os_days'"),
         (TABLE, {"clinical": ["Stage"]}, "Did you mean 'stage'"),
         (TABLE, {"molecular": ["q*"]}, "no column matching 'q*'"),

@@ -28,11 +28,11 @@ def read_labelled(content: bytes, suffix: str, name: str) -> pd.DataFrame:
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError) as error:
         raise InputError(f"Cannot read {name}: {error}. Check that it is whole and rightly named.") from error
     for column, labels in about.variable_value_labels.items():
-        table[column] = with_labels(table[column], labels)
+        table[column] = codes_as_labels(table[column], labels)
     return table
 
 
-def with_labels(column: pd.Series, labels: Mapping[object, str]) -> pd.Series:
+def codes_as_labels(column: pd.Series, labels: Mapping[object, str]) -> pd.Series:
     """Make a column's codes levels, in the codes' order. One with unlabelled values is a measurement."""
     codes = column.dropna().drop_duplicates().sort_values()
     if codes.empty or not codes.isin(labels).all():

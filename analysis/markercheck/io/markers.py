@@ -39,7 +39,7 @@ def read_markers(
     table = read_table(source, text=[0, str(ids.name)], repeated_names=True)
     id_columns = [at for at, name in enumerate(table) if at == 0 or name == ids.name or looks_like_id(name)]
     sides = [*(pd.Index(table.iloc[:, at].map(as_text)) for at in id_columns), table.columns]
-    ways = [(labels, owners) for labels in sides for owners in _owners(labels, ids, patients.samples)]
+    ways = [(labels, owners) for labels in sides for owners in _matchings(labels, ids, patients.samples)]
     labels, owners = max(ways, key=lambda way: way[1].nunique())
     # Those whom the user left out are in the molecular file, yet match nobody.
     room = one_sample_each(labels).sum() - 2 - patients.exclusions["patients"].sum()
@@ -68,7 +68,7 @@ def read_markers(
     return _as_genes(markers, named)
 
 
-def _owners(labels: pd.Index, patients: pd.Index, samples: pd.Series) -> list[pd.Index]:
+def _matchings(labels: pd.Index, patients: pd.Index, samples: pd.Series) -> list[pd.Index]:
     """Tell whose each label is: as a patient's id, as a linked sample's, and as a barcode."""
     # X1, X2, X3 is what R calls columns that have no names, and to match those would be to join by position.
     unnamed = "X1 X2 X3" in " ".join(map(str, labels))

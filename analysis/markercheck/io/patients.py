@@ -131,11 +131,14 @@ def read_cohort(
         Its ``exclusions`` say who was left out, and its ``description`` how the columns were read.
     """
     _check_settings(missing, max_excluded, {"where": where, "merge": merge, "rename": rename})
+    if not (listed(clinical) or listed(molecular)) and molecular_data is None:
+        raise InputError("No variables were chosen. Name some columns as clinical or molecular.")
     where, rename, trusted = where or {}, rename or {}, listed(trusted)
     roles = (time, start, end, event, competing, response, strata, clinical, molecular)
     named = {name for role in roles for name in listed(role)}
     adjusted = [*rename, *trusted, *(missing_codes if isinstance(missing_codes, Mapping) else ())]
 
+    # Find the columns, and one row for each patient.
     table, id_column, headings = read_records(source, id, named, sheet, rename)
     durations, ends = listed(time, table.columns), listed(end, table.columns)
     outcome = OutcomeColumns(durations, start, ends, date_order, event, response, competing, censor_at)
@@ -145,6 +148,7 @@ def read_cohort(
     table = without_codes(table, missing_codes, [*blocks.names, *where], outcome.times)
     patients = select_patients(table, id_column, id, outcome, blocks, where, sample_sheet, strict=for_fitting)
 
+    # Find their markers.
     markers, notes = patients.table[blocks.molecular], list[str]()
     if molecular_data is not None:
         spelt = [*listed(molecular), *listed(categorical), *(terms or ()), *(split or ()), *adjusted]
@@ -153,8 +157,8 @@ def read_cohort(
         patients, markers = _join_markers(patients, markers, molecular, blocks, missing_codes)
     for name in adjusted:
         check_choice("column", name, headings if name in rename else [*headings, *rename.values(), *where])
-    variables.check_blocks(blocks.clinical, list(markers))
 
+    # Read the outcome, and give each variable its type.
     table = patients.table
     times = outcome.read_times(table)
     values = {EVENT: event_value, COMPETING: competing_value, CENSORED: censored_value}
@@ -163,12 +167,14 @@ def read_cohort(
     centres = variables.as_strata(data.pop(strata)) if strata else None
     data = variables.typed(data, categorical)
 
+    # Leave out the patients with gaps.
     gaps = outcome.gaps(table, times, status) | {"Stratum missing": table[[strata] if strata else []].isna()}
     gaps |= screening.variable_gaps(data, list(markers), missing)
     kept, exclusions = screening.complete_cases(gaps, patients.exclusions, max_excluded)
     table, data, times, endings = table[kept], data[kept], times[kept], status.roles[kept]
     follow_up, ending = outcome.censored(times, endings)
 
+    # Refuse variables that would mislead.
     doubted = data.drop(columns=trusted, errors="ignore")
     check_none_left(doubted)
     check_none_left(table[outcome.times].drop(columns=trusted, errors="ignore"))
@@ -215,6 +221,7 @@ def _join_markers(
     """Choose among the markers of a second file, and leave out the patients who are not in it."""
     ids, asked = patients.table.index, listed(molecular, markers.columns) or "*"
     chosen = variables.choose(asked, markers.columns, blocks.clinical, blocks.outcome, [ids.name])
+    variables.check_blocks(blocks.clinical, chosen)
     patients = patients.without({"Not in the molecular file": ~ids.isin(markers.index)})
     return patients, without_codes(markers[chosen], codes, chosen)
 

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, check_choice, name_some
-from .labels import with_labels
+from .labels import codes_as_labels
 from .text import read_bytes
 
 Member = TypeVar("Member")
@@ -178,13 +178,13 @@ def _vector(values: np.ndarray, attributes: dict[str, Any]) -> pd.Series | pd.Da
         levels = attributes["levels"]
         return column.map(dict(enumerate(levels, 1))).astype(pd.CategoricalDtype(levels.dropna().unique()))
     if "Date" in classes:
-        return _dates(column * 86_400.0, "UTC")
+        return _clock_times(column * 86_400.0, "UTC")
     if "POSIXct" in classes:
-        return _dates(column, next(iter(attributes.get("tzone", ())), "UTC"))
+        return _clock_times(column, next(iter(attributes.get("tzone", ())), "UTC"))
     return _labelled(column, attributes) if "haven_labelled" in classes else column
 
 
-def _dates(seconds: pd.Series, zone: str) -> pd.Series:
+def _clock_times(seconds: pd.Series, zone: str) -> pd.Series:
     """Give the times that the clocks of a zone showed."""
     times = pd.Series(seconds.to_numpy(float).astype("datetime64[s]")).dt.tz_localize("UTC")
     return times.dt.tz_convert(zone if zone in zoneinfo.available_timezones() else "UTC").dt.tz_localize(None)
@@ -196,4 +196,4 @@ def _labelled(column: pd.Series, attributes: dict[str, Any]) -> pd.Series:
     if "na_range" in attributes:
         missing |= column.between(*attributes["na_range"])
     labels = {code: label for label, code in attributes.get("labels", {}).items()}
-    return with_labels(column.mask(missing), labels)
+    return codes_as_labels(column.mask(missing), labels)

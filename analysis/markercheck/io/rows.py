@@ -17,7 +17,7 @@ from .joining import PATIENT_ID, ROW_NAMES, ROW_NUMBER, guess_id, looks_like_id,
 from .outcomes import OutcomeColumns
 from .tables import Source, read_table
 from .totals import totals_and_notes
-from .variables import Blocks, check_size
+from .variables import Blocks, check_limit
 from .where import in_words, meets
 
 Where = Mapping[str, object]
@@ -54,7 +54,7 @@ def read_records(
         return name == id or (looks_like_id(name) and name not in named)
 
     table = read_table(source, text=is_text, sheet=sheet, repeated_names=True)
-    check_size(len(table), MAX_PATIENTS, "patients")
+    check_limit(len(table), MAX_PATIENTS, "patients")
     headings, table = [*table, str(table.index.name)], renamed(table, rename)
     index, table = table.index, table.set_axis(pd.RangeIndex(1, len(table) + 1, name=ROW_NUMBER))
     if id is None and not (index.name and looks_like_id(str(index.name))):

@@ -81,7 +81,9 @@ def choose_blocks(
         check_choice("column", name, columns)
     check_names_differ(columns[columns.isin(roles)])
     record = choose(clinical, columns, markers, outcome, [strata, id])
-    return Blocks(outcome, record + stratum, choose(markers, columns, clinical, outcome, [strata, id]))
+    molecular = choose(markers, columns, clinical, outcome, [strata, id])
+    check_blocks(record, molecular)
+    return Blocks(outcome, record + stratum, molecular)
 
 
 def choose(
@@ -105,15 +107,13 @@ def choose(
 
 
 def check_blocks(clinical: list[str], molecular: list[str]) -> None:
-    """Refuse blocks that are too large, share a variable or are both empty."""
-    check_size(len(clinical) + len(molecular), MAX_VARIABLES, "variables")
-    if not clinical + molecular:
-        raise InputError("No variables were chosen. Name some columns as clinical or molecular.")
+    """Refuse blocks that are too large or share a variable."""
+    check_limit(len(clinical) + len(molecular), MAX_VARIABLES, "variables")
     if both := sorted(set(clinical) & set(molecular)):
         raise InputError(f"{name_some(both)} is both clinical and molecular. Keep it in one block.")
 
 
-def check_size(count: int, limit: int, things: str) -> None:
+def check_limit(count: int, limit: int, things: str) -> None:
     """Refuse more patients or variables than the limit."""
     if count > limit:
         raise InputError(f"There are {count:,} {things} and the limit is {limit:,}. Choose fewer.")
