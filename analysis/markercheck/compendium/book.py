@@ -74,7 +74,6 @@ def _sources(root: Path, runs: Mapping[str, Run], only: Collection[str], *, quic
         prose = {"index": PREVIEW} | {name: page for name, page in prose.items() if name in wanted}
     pages = _fill_in(prose, root, runs, quick=quick)
     pages |= {f"studies/{name}": study_page(run) for name, run in chosen.items() if not run.study.chapter}
-    files = {name: data for name, data in read_folder(root / "book").items() if not name.endswith(".md")}
     files |= {f"{name}.md": _redirect_links(page, runs).encode() for name, page in pages.items()}
     files |= {f"static/{path.name}": path.read_bytes() for path in (mathjax(), ASSETS / "results.css")}
     files["_config.yml"] = (root / "_config.yml").read_bytes()

@@ -49,7 +49,8 @@ class _InProcess(Engine):
     @classmethod
     def execute_managed_notebook(cls, run: NotebookExecutionManager, *_: str, label: str, **__: Any) -> None:
         shell = _Shell.instance(config=Config({"HistoryManager": {"enabled": False}}))
-        shell.reset()
+        if shell.execution_count > 1:
+            shell.reset()
         gc.freeze()  # What is left are libraries, which each search for garbage would go through again.
         for index, cell in enumerate(run.nb.cells):
             if cell.cell_type == "code":

@@ -33,9 +33,8 @@ def workers(most: int, **env: str) -> Iterator[Executor]:
         given = (name for name in ("MARKERCHECK_DATA", "MARKERCHECK_CACHE") if os.environ.get(name))
         folders = {name: str(Path(os.environ[name]).expanduser().absolute()) for name in given}
         env = SETTINGS | folders | {"IPYTHONDIR": scratch} | env
-        pool = ProcessPoolExecutor(
-            min(count_workers(-1), most or 1), timeout=600, initializer=quicken, env=env
-        )
+        count = min(count_workers(-1), most or 1)
+        pool = ProcessPoolExecutor(count, timeout=600, initializer=quicken, env=env)
         try:
             yield pool
             pool.shutdown()

@@ -26,7 +26,7 @@ class Run(Finding, arbitrary_types_allowed=True):
     study: Study
     quick: bool = False
     notebook: NotebookNode = NotebookNode()
-    parameters: Mapping[str, Any] = Field({})
+    parameters: Mapping[str, Any] = Field(default={})
     folder: Path = Path()
 
 

@@ -41,7 +41,8 @@ def run_afresh(root: Path, studies: Mapping[str, Study], *, quick: bool, require
     with TemporaryDirectory(prefix="markercheck-", ignore_cleanup_errors=True) as empty:
         Path(empty, "downloads").symlink_to(downloads, target_is_directory=True)
         with workers(len(studies), MARKERCHECK_CACHE=empty, NUMBA_CACHE_DIR=empty) as pool:
-            runs = run_studies(root, studies, pool, Path(empty), quick=quick, require_all=require_all)
+            store = Path(empty, "studies")
+            runs = run_studies(root, studies, pool, store, quick=quick, require_all=require_all)
     return Findings(quick=quick, studies=runs)
 
 
