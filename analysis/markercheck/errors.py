@@ -12,6 +12,14 @@ class MissingDataError(InputError):
     """A catalogue file is not on this computer and could not be downloaded."""
 
 
+class UnknownColumnError(InputError):
+    """A table lacks a column that was asked for."""
+
+
+class StatusError(InputError):
+    """The roles of a status column's values are unclear, or do not fit it."""
+
+
 class BuildError(RuntimeError):
     """A notebook or a page failed, through no mistake in the user's data."""
 
@@ -32,7 +40,8 @@ def unknown_name(kind: str, name: object, known: Iterable[object]) -> InputError
         if nearest
         else f"Choose from {name_some(spellings.values(), 12)}."
     )
-    return InputError(f"There is no {kind} {str(name)!r}. {hint}")
+    error = UnknownColumnError if kind == "column" else InputError
+    return error(f"There is no {kind} {str(name)!r}. {hint}")
 
 
 def check_choice(kind: str, value: object, choices: Collection[object]) -> None:

@@ -122,15 +122,21 @@ def test_a_processed_matrix_takes_an_sdrf_and_a_sheet(write):
     assert cohort.samples.loc["T1", ["stage", "platin"]].tolist() == ["I", "yes"]
 
 
-@pytest.mark.parametrize("member", ["with_surv", "matrix", "frame", "dge$counts", "elist$E"])
-def test_a_matrix_is_found_in_a_workspace(member):
+@pytest.mark.parametrize(
+    ("member", "described"),
+    [
+        *((name, True) for name in ("with_surv", "summarized", "ranged$logs", "dge", "elist")),
+        *((name, False) for name in ("bare", "matrix", "frame")),
+    ],
+)
+def test_every_usual_r_container_is_read(member, described):
     cohort = mc.read_expression(REFERENCE / "containers.rda", member=member)
     assert cohort.values.to_dict("split") == {
         "index": ["1_at", "2_at"],
         "columns": ["a", "b", "c"],
         "data": [[1, 3, 5], [2, 4, 6]],
     }
-    if member == "with_surv":
+    if described:
         assert cohort.genes.tolist() == ["TP53", "ESR1"]
         assert cohort.samples["stage"].dropna().to_dict() == {"a": "I", "c": "III"}
 

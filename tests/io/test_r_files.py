@@ -156,7 +156,7 @@ def test_a_table_is_found_in_a_workspace_and_chosen_if_there_are_several(read):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        (rds(real(1)), "no data frame, dense matrix"),
+        (rds(real(1)), "no data frame or dense matrix"),
         (b"a,b\n1,2\n", "not written by R"),
         (rds(TABLE)[:-30], "cut short.*saveRDS"),
         (lzma.compress(rds(TABLE))[:-30], "whole file"),

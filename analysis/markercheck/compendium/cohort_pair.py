@@ -10,7 +10,7 @@ import pandas as pd
 from ..cohort import Cohort
 from ..datasets.catalogue import ENTRIES, load_cohort
 from ..datasets.gene_sets import as_gene_sets, load_gene_sets
-from ..errors import InputError, check_choice, name_some
+from ..errors import InputError, StatusError, UnknownColumnError, check_choice, name_some
 from ..exclusions import leave_out
 from ..io.expression import Expression
 from ..io.gene_sets import read_gmt
@@ -23,10 +23,10 @@ from .inputs import AS_EXAMPLE, Settings, check_event, check_labels, outcome_in_
 FROZEN = (("clinical_model", "clinical_risk"), ("model", "risk"))
 # What may differ between the two tables, so that the independent one has a parameter of its own.
 OWN = ("event_value", "competing_value", "censored_value", "where", "sheet")
-_IF_IT_DIFFERS = (
-    " If this table has other headings than the first, set `rename` to theirs=ours; if it has other codes, "
-    "set independent_event_value and its like."
-)
+_IF_IT_DIFFERS = {
+    UnknownColumnError: " If the table has it under another heading, set `rename` to theirs=ours.",
+    StatusError: " For this table alone, set independent_event_value and its like.",
+}
 EXTERNAL_EXAMPLE = {
     **{"training_cohort": "gse4335", "independent_cohort": "gse3143", "collections": ["breast"]},
     **{"time": "os_days", "event": "os_event", "clinical": ["er"], "missing": "impute", "example": True},
@@ -130,7 +130,7 @@ def _read(side: str, settings: Settings, options: dict[str, Any]) -> tuple[Cohor
             files = {part: settings[f"{side}_{part}"] for part in ("molecular_data", "sample_sheet")}
             cohort = read_cohort(settings[f"{side}_data"], **files, **options)
     except InputError as error:
-        hint = _IF_IT_DIFFERS if side == "independent" else ""
+        hint = _IF_IT_DIFFERS.get(type(error), "") if side == "independent" else ""
         raise type(error)(f"In the {side} cohort: {error}{hint}") from None
     label = cohort.name + AS_EXAMPLE * bool(settings["example"])
     return replace(cohort, name=label, outcome=outcome_in_words(cohort, settings)), studies

@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 
 from ..io.expression import Expression
-from ..io.r_files import read_expression_sets
+from ..io.expression_set import read_expression_sets
 from ..times import DAYS_IN
 from .files import derived, read_survset
 

@@ -11,11 +11,12 @@ from ..errors import InputError, check_choice, name_some
 from ..io import geo, mage_tab
 from ..io.barcodes import are_barcodes, one_sample_each, patient_of, usual_samples
 from ..io.expression import Expression
+from ..io.expression_set import ExpressionSet, read_expression_sets
 from ..io.joining import looks_like_id
 from ..io.matrix import as_floats, genes_on_log_scale, read_matrix, tidied
 from ..io.measurements import restore_names
 from ..io.platforms import gene_symbols, read_platform, with_platform
-from ..io.r_files import R_SUFFIXES, ExpressionSet, choose_member, read_expression_sets, read_r_tables
+from ..io.r_files import R_SUFFIXES, choose_member, read_r_tables
 from ..io.scans import read_scans
 from ..io.sheets import Sheet, check_ids, with_one_spelling
 from ..io.tables import Source, as_source
@@ -45,8 +46,9 @@ def read_expression(
     ----------
     source : path or DataFrame
         A matrix with ids in its first column (CSV, TSV, Excel or Parquet, gzipped or not); a GEO series
-        matrix; an R file with a matrix or an ExpressionSet; a MAGE-TAB matrix; or an SDRF or targets file
-        that lists raw two-colour scans, which are normalised as in `normalise_scans`.
+        matrix; an R file with a matrix, an ExpressionSet, a SummarizedExperiment or a DGEList; a MAGE-TAB
+        matrix; or an SDRF or targets file that lists raw two-colour scans, which are normalised as in
+        `normalise_scans`.
     samples : path or DataFrame, optional
         A sample sheet or an SDRF, joined by id.
     platform : path or DataFrame, optional
@@ -64,7 +66,7 @@ def read_expression(
     ratios : {"Cy5/Cy3", "sample/reference"}, optional
         What the log ratios of a processed matrix are, if its SDRF has dye swaps.
     member : str, optional
-        The object to read, if an R file holds several; or the sheet of a workbook.
+        The object or assay to read, if an R file holds several; or the sheet of a workbook.
     units : {"counts", "linear", "ratios", "log"}, optional
         What the values are, if they do not show it. Raw counts become log2(counts per million + 1), linear
         values such as TPM or intensities log2(value + 1), and ratios log2(ratio). "log" changes nothing.

@@ -8,7 +8,7 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, name_some
+from ..errors import InputError, StatusError, name_some
 from ..times import DAYS_IN
 from .cells import name_rows, numbers
 from .dates import days_between
@@ -181,7 +181,7 @@ def _check_direction(times: pd.Series, status: Status) -> None:
     # Mann and Whitney's share of pairs in which the event is the later, less a half, and its standard error.
     later = (ranks[events].mean() - ranks[~events].mean()) / max(len(ranks), 1)
     if pairs and later > 0.1 and later > 2.5 * np.sqrt((len(ranks) + 1) / 12 / pairs):
-        raise InputError(
+        raise StatusError(
             f"Patients whose {status.roles.name!r} is {status.spelt(EVENT)} were followed longer than those "
             f"with {status.spelt(CENSORED)}, as survivors are. Which of them means that the event happened? "
             "Give it as event_value."

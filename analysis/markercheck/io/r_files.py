@@ -17,8 +17,6 @@ from .labels import codes_as_labels
 from .text import read_bytes
 
 Member = TypeVar("Member")
-# The matrix, and the tables that describe its columns and its rows.
-ExpressionSet = tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame]
 
 R_SUFFIXES = (".rds", ".rda", ".rdata")
 
@@ -64,30 +62,12 @@ def read_r_tables(path: Path) -> dict[str, pd.DataFrame]:
     }
 
 
-def read_expression_sets(path: Path) -> dict[str, ExpressionSet]:
-    """Return a file's Bioconductor ExpressionSets by name."""
-    sets = {}
-    for name, slots in _members(read_r(path)):
-        if "exprs" in getattr(slots, "assayData", ()):
-            samples, features = _plain(slots.phenoData.data), _plain(slots.featureData.data)
-            values = pd.DataFrame(slots.assayData["exprs"].to_numpy(float), features.index, samples.index)
-            sets[name] = values, samples, features
-    return sets
-
-
-def _plain(table: pd.DataFrame) -> pd.DataFrame:
-    """Give an R data frame the floats and text that a table from any other file has."""
-    plain = table.astype(object).where(table.notna(), np.nan)
-    numbers = table.select_dtypes("number", exclude="bool").columns
-    return plain.astype(dict.fromkeys(numbers, float)).rename(index=str, columns=str)
-
-
 def choose_member(found: Mapping[str, Member], name: str | None, parameter: str) -> Member:
     """Return the object that `parameter` names, or the only one."""
     if not found:
         raise InputError(
-            "The R file holds no data frame, dense matrix or ExpressionSet. In R, make one with "
-            "as.data.frame(x), as.matrix(x) or, of a SummarizedExperiment, assay(x), and save that."
+            "The R file holds no data frame or dense matrix. In R, make one with as.data.frame(x) or "
+            "as.matrix(x), and save that."
         )
     if name is None and len(found) > 1:
         raise InputError(f"The R file holds {name_some(found, 20)}. Name one of them as {parameter}.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..errors import InputError, name_some
+from ..errors import InputError, StatusError, name_some
 from ..levels import level_key
 from .cells import as_text
 from .variables import values_in
@@ -77,7 +77,7 @@ def read_status(
         roles |= dict.fromkeys(_plain_events(str(column.name), rest, roles, yes_no), sought)
     rest = [key for key in rest if key not in roles]
     if rest and (doubt := _doubt(rest, roles, spellings, yes_no, sought)):
-        raise InputError(f"Column {column.name!r} holds {name_some(spellings.values(), 8)}. {doubt}")
+        raise StatusError(f"Column {column.name!r} holds {name_some(spellings.values(), 8)}. {doubt}")
     roles |= dict.fromkeys(rest, CENSORED)
     read = pd.Series(np.array([*(roles.get(key, np.nan) for key in keys), np.nan])[codes], column.index)
     if column.hasnans and set(roles.values()) == {sought}:
@@ -101,12 +101,12 @@ def _named_roles(name: str, spellings: dict[str, str], given: dict[int, object])
     for role, values in given.items():
         for value in values_in(values):
             if (key := level_key(value)) not in spellings:
-                raise InputError(
+                raise StatusError(
                     f"{_PARAMETERS[role]} is {value!r}, but column {name!r} holds only "
                     f"{name_some(spellings.values(), 8)}. Choose among those."
                 )
             if roles.setdefault(key, role) != role:
-                raise InputError(f"{value!r} is both {_PARAMETERS[roles[key]]} and {_PARAMETERS[role]}.")
+                raise StatusError(f"{value!r} is both {_PARAMETERS[roles[key]]} and {_PARAMETERS[role]}.")
     return roles
 
 
