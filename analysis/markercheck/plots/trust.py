@@ -77,13 +77,10 @@ def false_positives(rates: pd.DataFrame) -> Figure:
 def false_alarm_bars(rates: pd.DataFrame) -> Figure:
     """Draw one bar for each test's ``rate``, with its interval from ``lower`` to ``upper``."""
     figure, [axes] = new_rows(rates.index, pitch=0.3, margin=0.8)
-    rows = np.arange(len(rates))
-    axes.barh(rows, rates["rate"], 0.62, color=np.where(rates["lower"] > 2 * LEVEL, RED, SKY))
-    axes.hlines(rows, rates["lower"], rates["upper"], color=INK, linewidth=1)
-    for row, rate, upper in zip(rows, rates["rate"], rates["upper"], strict=True):
-        axes.annotate(
-            f"{rate:.0%}", (upper, row), (5, 0), textcoords="offset points", va="center", weight="bold"
-        )
+    colours = np.where(rates["lower"] > 2 * LEVEL, RED, SKY)
+    spans = abs(rates[["lower", "upper"]].T - rates["rate"])
+    bars = axes.barh(range(len(rates)), rates["rate"], 0.62, color=colours, xerr=spans, ecolor=INK)
+    axes.bar_label(bars, fmt="{:.0%}", padding=5, weight="bold")
     axes.axvline(LEVEL, color=INK, linestyle=":", linewidth=1)
     axes.set_xlabel("Simulated cohorts in which useless markers reach p ≤ 0.05")
     axes.margins(x=by_width(0.1, 0.25))

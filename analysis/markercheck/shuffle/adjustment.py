@@ -125,10 +125,11 @@ def _risk_groups(cohort: Cohort, risk: np.ndarray) -> tuple[np.ndarray, np.ndarr
 def _clinical_curves(fit: CoxFit, patients: np.ndarray) -> list[Curve]:
     """Give a curve of each variable's levels or normal scores. Those that move the risk most come first."""
     encoder, design = fit.cohort.encoder, fit.cohort.design
-    matrix, found = design.matrix.T.take(patients, 1), []
+    matrix = design.matrix.T.take(patients, 1)
     owned = design.variables == encoder.names.to_numpy()[:, None]
     spreads = (owned * fit.coefficients.to_numpy() @ matrix).std(axis=1)
     scores = Ranks(encoder.values.take(patients, 1)).scores()
+    found: list[Curve] = []
     for at in np.argsort(-spreads, kind="stable"):
         if len(rows := matrix[owned[at]] if encoder.names[at] in encoder.levels else scores[[at]]):
             found.append(partial(_curve, rows, *np.unique(rows[0], return_counts=True)))

@@ -47,7 +47,8 @@ def best_case(
     matches = (rows @ residuals.T / lengths)[order[:count] - 1]
     explained = squares(lapack.dtrtrs(factor[:count, :count], matches, trans=1)[0].T)
     # Pivots and eigenvalues draw the line among faint directions differently, so both figures leave room.
-    return max(np.count_nonzero(factor.diagonal()[:count] ** 2 > _FAINTEST * len(rows)), 1), 1.02 * explained
+    clear = int(np.count_nonzero(factor.diagonal()[:count] ** 2 > _FAINTEST * len(rows)))
+    return max(clear, 1), 1.02 * explained
 
 
 def fitted_values(values: np.ndarray, basis: np.ndarray, starts: np.ndarray) -> np.ndarray:

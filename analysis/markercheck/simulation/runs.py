@@ -82,8 +82,7 @@ def _test_cohorts(
     rows = []
     for scenario, number in cohorts:
         generator = np.random.default_rng([seed, crc32(str(scenario).encode()), number])
-        draw = scenarios[scenario]
-        cohort = (draw if callable(draw) else partial(simulate_cohort, **draw))(rng=generator).snapshot()
+        cohort = _as_function(scenarios[scenario], simulate_cohort)(rng=generator).snapshot()
         options = {**shuffling, "rng": as_seed(generator)}
         rows.append([_pvalue(cohort, test, options) for test in tests.values()])
     return rows
@@ -93,6 +92,10 @@ def _pvalue(cohort: Cohort, test: Test, options: Settings) -> float | InputError
     try:
         if test is None or test is likelihood_ratio_test:
             return likelihood_ratio_test(cohort).pvalue
-        return (test if callable(test) else partial(shuffle_test, **test))(cohort, **options).pvalue
+        return _as_function(test, shuffle_test)(cohort, **options).pvalue
     except InputError as refusal:
         return refusal.with_traceback(None)
+
+
+def _as_function(given: Settings | Callable, taking_settings: Callable) -> Callable:
+    return given if callable(given) else partial(taking_settings, **given)
