@@ -86,3 +86,8 @@ def run_cells(notebook: NotebookNode, label: str, *, cwd: str, progress: bool) -
     for part in (executed, *executed.cells):
         del part.metadata["papermill"]
     return executed
+
+
+# CPython keeps calls in small blocks of memory. A loop that chances to lie at a block's end maps and unmaps
+# the next at each call, which can take 300 times as long. One huge call gets a block with room for the rest.
+run_cells.__code__ = run_cells.__code__.replace(co_stacksize=2**16)
