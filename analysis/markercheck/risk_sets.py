@@ -24,8 +24,9 @@ def new_risk_sets(
     event_starts = np.searchsorted(rows, starts)
     exposure = np.searchsorted(last, np.arange(n))
     exposure[exposure == event_starts[codes + 1]] = len(rows)
-    tied = (np.diff(edges)[tie] > 1) * np.int64(efron and not logistic)
+    tied = (np.diff(edges)[tie] > 1) & (efron and not logistic)
     exposure[rows] += tied * (len(rows) + 1)
     support = min(len(rows), n - len(rows)) if logistic else len(rows)
-    by_patient, by_event = (event.astype(float), outlived_by, exposure), (rows, last, before, tied)
-    return order, RiskSets(starts, event_starts, *by_patient, *by_event, support, logistic)
+    # Kernels need not check whether an unsigned index counts from the end.
+    indices = (a.astype(np.uint32) for a in (starts, event_starts, outlived_by, exposure, rows, last, before))
+    return order, RiskSets(event.astype(float), tied, support, logistic, *indices)

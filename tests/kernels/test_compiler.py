@@ -41,12 +41,12 @@ def test_a_caller_is_compiled_against_a_cached_callee_and_then_loads_alone(tmp_p
 def test_each_type_of_processor_has_its_own_code(tmp_path):
     runs = [run(tmp_path, "callee", **kind) for kind in ({"NUMBA_CPU_NAME": "generic"}, {})]
     assert runs[0] == runs[1]
-    assert len(list(tmp_path.glob("*/*"))) == 2
+    assert len(list(tmp_path.glob("*"))) == 2
 
 
 def test_a_file_that_was_cut_short_is_replaced(tmp_path):
     first = run(tmp_path, "callee")
-    (file,) = tmp_path.glob("*/*")
+    (file,) = tmp_path.glob("*")
     size = file.stat().st_size
     os.truncate(file, size // 2)
     assert run(tmp_path, "callee") == first

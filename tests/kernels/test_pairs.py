@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from markercheck._kernels.pairs import count_pairs, new_tally
 
 
-@pytest.mark.parametrize("n", [1, 120, 121, 146, 1800])
+@pytest.mark.parametrize("n", [1, 120, 121, 128, 129, 1800])
 @pytest.mark.parametrize("decimals", [-3, 0, 9])
 def test_weights_are_summed_within_reach_and_stratum(n, decimals):
     rng = np.random.default_rng(n)

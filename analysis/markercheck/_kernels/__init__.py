@@ -18,10 +18,10 @@ The data
 
 Lanes
 -----
-An array of shape (rows, WIDTH) holds twelve models side by side, one in each lane. `load(array, i)`
-reads a row as one `Lanes` value, on which arithmetic runs in vector registers. From a 1-D array it reads
-a float, so the same source serves one model or twelve. The LASSO fits all patients in lane 0 and a fold
-in each of the others. With more than eleven folds, `survival/lasso.py` lets them take turns.
+Each element of a `LANES` array holds twelve numbers, one for each of twelve models, and arithmetic on it
+runs in vector registers. It is written as for a float, so the same source serves one model or twelve.
+The LASSO fits all patients in lane 0 and a fold in each of the others. With more than eleven folds,
+`survival/lasso.py` lets them take turns.
 
 Who calls whom
 --------------
@@ -29,24 +29,23 @@ Each module uses only those below it. Start reading at `likelihood.log_likelihoo
 
     shuffles    run_shuffles   deals the columns anew, then builds and scores a model
     models      build          imputes, selects and fits; `validate` repeats that without each fold
-    path        search         lowers the penalty until cross-validation worsens; `select` then solves
+    path        search         lowers the penalty until cross-validation worsens; `refine` then solves
     descent     descend        solves the LASSO at one penalty, in all lanes
     newton      maximise       fits one model without a penalty
     pairs       c_index        counts or weighs concordant pairs
     ranks       score_ranks    gives normal scores among a fold's training patients
-    likelihood                 Cox's or the logistic likelihood, its residuals and its information
+    likelihood                 Cox's or the logistic likelihood, and its derivatives
     algebra                    small matrix products and Cholesky's factorisation
-    lanes                      the `Lanes` type, written as LLVM instructions
+    lanes                      twelve numbers as one, written as LLVM instructions
     bundles                    passes a named tuple by its address
     compiler                   the decorators, which compile each kernel once, and the cache
 
 The decorators
 --------------
     @entry      Python may call it. It releases the interpreter lock, and is cached on disk.
-    @kernel     Only compiled code may call it; a call from Python crashes. It may take or give `Lanes`.
+    @kernel     Only compiled code may call it; a call from Python crashes. It may take or give lanes.
     @inlined    A kernel that is pasted into its callers. Any other is called, so keep it out of inner loops.
-    @summing    An inlined kernel that may reorder its sums, and so be vectorised.
-    @intrinsic  In `lanes` only: it runs while Numba compiles, and gives a signature and LLVM code.
+    @summing    A kernel that may reorder its sums, and so be vectorised.
 
 Changing one
 ------------
@@ -56,7 +55,7 @@ Changing one
    and slow, obvious algorithms.
 3. To look inside, `print` numbers. To try a `@kernel` alone, call it from a small `numba.njit` function,
    as `tests/kernels` does. NUMBA_DISABLE_JIT cannot work, since `lanes` has no Python version.
-4. Compare `benchmarks/` before and after. If the book calls a new entry, run it in `shuffle/warm_up.py`.
+4. Compare `benchmarks/` before and after.
 
 `lanes`, `bundles` and `compiler` rest on parts of Numba that may change in any release. So pyproject.toml
 and environment.yml hold it to the locked version; raise that only once the tests above pass.

@@ -7,9 +7,8 @@ Here a kernel becomes machine code once, and its callers refer to it by name.
 import hashlib
 import pickle
 import sys
-from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import partial
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -20,15 +19,9 @@ from numba.core import caching, codegen, compiler, config, registry, serialize, 
 
 from ..resources import cache_folder
 
-# A folder for each version of all the sources is never stale.
+_FOLDER = Path(vars(config)["CACHE_DIR"] or cache_folder("kernels"))
+# Code that is named after all the sources is never stale.
 _SOURCES = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("[!_]*.py"))]
-
-
-def _digest(*things: object) -> str:
-    return hashlib.sha256(repr(things).encode()).hexdigest()[:16]
-
-
-_FOLDER = Path(vars(config)["CACHE_DIR"] or cache_folder("kernels"), _digest(_SOURCES, numba.__version__))
 
 
 class _Library(codegen.JITCodeLibrary):
@@ -55,11 +48,6 @@ class _Pipeline(compiler.Compiler):
         return result
 
 
-@cache
-def _load(engine: Any, machine_code: bytes) -> None:
-    engine.add_object_file(ObjectFileRef.from_data(machine_code))
-
-
 class _Cache(caching.NullCache):
     """Keeps an entry and all that it needs in one file, which is written whole or not at all.
 
@@ -70,7 +58,8 @@ class _Cache(caching.NullCache):
         self.name = name
 
     def _file(self, signature: Any, target: Any) -> Path:
-        return _FOLDER / f"{self.name}-{_digest(signature, target.magic_tuple(), sys.version)}"
+        key = repr((_SOURCES, numba.__version__, sys.version, target.magic_tuple(), signature))
+        return _FOLDER / f"{self.name}-{hashlib.sha256(key.encode()).hexdigest()[:16]}"
 
     def load_overload(self, signature: Any, context: Any) -> Any:
         try:
@@ -78,7 +67,7 @@ class _Cache(caching.NullCache):
         except (OSError, EOFError, pickle.UnpicklingError):
             return None
         for machine_code in needs:
-            _load(context.codegen()._engine._ee, machine_code)
+            context.codegen()._engine._ee.add_object_file(ObjectFileRef.from_data(machine_code))
         result = compiler.CompileResult._rebuild(context, *rest)
         result.library.needs, result.library.machine_code = needs, own
         return result
@@ -102,21 +91,18 @@ class _Kernel(registry.CPUDispatcher):
         return self.py_func.__name__
 
 
-def _decorator(from_python: bool = False, **options: Any) -> Callable[[Callable[..., Any]], Any]:
+def kernel(function: Any, from_python: bool = False, inline: bool = False, reorder: bool = False) -> Any:
+    """Compile a function when it is first needed."""
     # Without reference counting (_nrt), threads that share an array do not contend for its counter.
-    shared = {"nopython": True, "error_model": "numpy", "_nrt": False, "fastmath": False}
-    calls = {"forceinline": False, "no_cfunc_wrapper": True, "no_cpython_wrapper": not from_python}
-
-    def compile_lazily(function: Callable[..., Any]) -> Any:
-        compiled: Any = _Kernel(function, targetoptions=shared | calls | options, pipeline_class=_Pipeline)
-        if from_python:
-            compiled._cache = _Cache(function.__name__)
-        return compiled
-
-    return compile_lazily
+    options = {"nopython": True, "nogil": True, "error_model": "numpy", "_nrt": False, "forceinline": inline}
+    wrappers = {"no_cfunc_wrapper": True, "no_cpython_wrapper": not from_python}
+    maths = {"fastmath": {"contract", "reassoc"} if reorder else {"contract"}}  # a * b + c rounds only once.
+    compiled: Any = _Kernel(function, targetoptions=options | wrappers | maths, pipeline_class=_Pipeline)
+    if from_python:
+        compiled._cache = _Cache(function.__name__)
+    return compiled
 
 
-entry = _decorator(from_python=True, nogil=True)
-kernel = _decorator()
-inlined = _decorator(forceinline=True)
-summing = _decorator(forceinline=True, fastmath={"reassoc", "contract"})
+entry = partial(kernel, from_python=True)
+inlined = partial(kernel, inline=True)
+summing = partial(kernel, reorder=True)

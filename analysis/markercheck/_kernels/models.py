@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .algebra import Array, combine, copy, fill
+from .algebra import Array, combine, copy
 from .bundles import bundle
 from .compiler import entry
 from .likelihood import RiskSets
 from .newton import CONVERGED, DIVERGED, SINGULAR, Solver, refit
 from .pairs import Tally, c_index
-from .path import Path, select
+from .path import STEPS, Path, refine, restart, search
 
 
 @bundle
@@ -37,12 +37,11 @@ class Folds(NamedTuple):
     results: Array  # By fold: c in the training patients, c in the held-out ones, and how the fit ended.
     held_out_risk: Array  # By patient.
     used: Array  # By fold.
-    held_out: Array
 
 
 @entry
 def impute(raw: Array, weight: Array, x: Array) -> None:
-    """Copy the design, filling each gap with the mean of the training patients."""
+    """Copy the designing each gap with the mean of the training patients."""
     for j in range(len(raw)):
         total = count = 0.0
         for i in range(len(weight)):
@@ -65,19 +64,15 @@ def build(model: Model, path: Path | None, beta: Array, steered: bool) -> tuple[
     if path is None:
         return refit(x, beta, sets, solver, steered)
     else:  # Numba drops this branch, and its compilation, when there is no path.
-        trouble = CONVERGED if select(x, np.nan, sets, solver, path, beta)[2] else DIVERGED
-        members, chosen, size = path.work.members, path.work.x, 0
-        for j in range(len(x)):
-            if beta[j] != 0:
-                members[size], path.lead[size] = j, beta[j]
-                copy(x[j], chosen[size])
-                size += 1
+        best, _, _, searched = search(x, STEPS, False, sets, solver, path, beta)
+        settled = refine(x, path.profile[best, 0], sets, solver, path, beta)
+        size, trouble = restart(x, beta, path), CONVERGED if searched and settled else DIVERGED
         if not model.refitting:
-            combine(chosen[:size], path.lead, solver.state.risk)
+            combine(path.x[:size], path.lead, solver.state.risk)
             return np.nan, trouble
-        value, ending = refit(chosen[:size], path.lead[:size], sets, solver, False)
+        value, ending = refit(path.x[:size], path.lead[:size], sets, solver, False)
         for j in range(size):
-            beta[members[j]] = path.lead[j]
+            beta[path.members[j]] = path.lead[j]
         return value, max(ending, trouble)
 
 
@@ -87,16 +82,16 @@ def validate(model: Model, path: Path | None, folds: Folds, first: int, end: int
     weight, risk = model.solver.state.weight, model.solver.state.risk
     for fold in range(first, end):
         for i in range(len(weight)):
-            folds.held_out[i] = folds.assignment[i] == fold
-            weight[i] = 1 - folds.held_out[i]
+            weight[i] = folds.assignment[i] != fold
         copy(model.beta, folds.coefficients[fold])
         folds.results[fold, 2] = build(model, path, folds.coefficients[fold], False)[1]
         folds.results[fold, 0] = c_index(risk, weight, model.sets, model.tally)
-        folds.results[fold, 1] = c_index(risk, folds.held_out, model.sets, model.tally)
         for i in range(len(weight)):
-            if folds.held_out[i]:
+            weight[i] = 1 - weight[i]
+            if weight[i]:
                 folds.held_out_risk[i] = risk[i]
-    fill(weight, 1.0)
+        folds.results[fold, 1] = c_index(risk, weight, model.sets, model.tally)
+    weight[:] = 1.0
 
 
 @entry

@@ -1,38 +1,36 @@
 """Counts or weighs the concordant pairs behind the c-index and the AUC."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
-from .algebra import Array, dot, fill
+from .algebra import Array, dot
 from .bundles import bundle
 from .compiler import entry, kernel, summing
-from .lanes import WIDTH, fma, larger, load, new_zeros, smaller, store
+from .lanes import larger, smaller
 from .likelihood import RiskSets
 
 _FEW = 120  # Among so few patients, looking at every pair is quicker than sorting.
-_LATER = np.triu(np.ones((WIDTH, WIDTH)), 1)  # By child of a node: the children after it.
-_ONE, _WIDTH = np.uint64(1), np.uint64(WIDTH)  # Unsigned indices need no check for counting from the end.
 
 
 @bundle
 class Tally(NamedTuple):
     """Counts for each patient, and the arrays needed to get them."""
 
-    below: Array
-    equal: Array
-    among: Array
-    by_rank: Array
+    below: Array  # The weight of those within reach who have a lower risk.
+    equal: Array  # Of those with the same risk.
+    among: Array  # Of them all.
     order: Array
-    rank: Array
+    leaf: Array
     counts: Array
-    tree: Array  # By node and child: the weight under the children before it.
+    tree: Array  # By node: the weight under it. Node k has children 2k and 2k + 1.
 
 
 def new_tally(n: int) -> Tally:
     """Make the arrays for n patients."""
-    working = *np.zeros((2, n), np.uint32), np.zeros(2 * n + 2, np.uint32), new_zeros(n // 4 + 1, WIDTH)
-    return Tally(*np.zeros((4, n)), *working)
+    working = *np.zeros((2, n), np.uint32), np.zeros(2 * n + 1, np.uint32), np.zeros(4 * n)
+    return Tally(*np.zeros((3, n)), *working)
 
 
 @summing
@@ -66,59 +64,48 @@ def _sort(risk: Array, order: Array, bucket: Array, counts: Array) -> None:
     while gap > 1:
         gap = gap * 4 // 9 | 1
         for i in range(gap, n):
-            patient, place = load(order, i), i
-            while place >= gap and risk[load(order, place - gap)] > risk[patient]:
-                order[np.uint64(place)] = load(order, place - gap)
+            patient, place = order[i], i
+            while place >= gap and risk[order[place - gap]] > risk[patient]:
+                order[place] = order[place - gap]
                 place -= gap
-            order[np.uint64(place)] = patient
+            order[place] = patient
 
 
 @kernel
 def _count_by_tree(risk: Array, weight: Array, reach: Array, start: int, tally: Tally) -> None:
-    """Enter a stratum's patients one by one into a tree whose leaves are the distinct risks, in order."""
-    order, rank, by_rank, tree = tally.order, tally.rank, tally.by_rank, tally.tree
-    _sort(risk, order, rank, tally.counts)
-    highest = first_leaf = 0
-    for i in range(len(risk)):
-        highest += risk[order[i]] > risk[load(order, max(i - 1, 0))]
-        rank[order[i]] = highest
-    while first_leaf * (WIDTH - 1) < highest:
-        first_leaf = first_leaf * WIDTH + 1
-    fill(tree[: (first_leaf + highest) // WIDTH + 1], 0.0)
-    fill(by_rank[: highest + 1], 0.0)
-    entered, total = 0, 0.0
+    """Enter the patients one by one into a tree whose leaves are the distinct risks, in order."""
+    order, leaf, tree = tally.order, tally.leaf, tally.tree
+    _sort(risk, order, leaf, tally.counts)
+    entered, depth = 0, int(math.log2(len(risk))) + 1
+    leaf[order[0]] = node = 1 << depth
+    for i in range(1, len(risk)):
+        leaf[order[i]] = node = node + (risk[order[i]] > risk[order[i - 1]])
+    tree[: node + 1] = 0.0
     for i in range(len(risk)):
         while entered < reach[i]:
-            added = load(weight, entered)
-            if added:
-                node, total = np.uint64(first_leaf + load(rank, entered)), total + added
-                by_rank[load(rank, entered)] += added
-                while node:
-                    node, child = (node - _ONE) // _WIDTH, (node - _ONE) % _WIDTH
-                    store(tree, node, fma(load(_LATER, child), added, load(tree, node)))
+            for level in range(depth + 1):
+                tree[leaf[entered] >> level] += weight[entered]
             entered += 1
-        compared, below, row = reach[i] > 0, 0.0, np.uint64(start + i)
-        node = np.uint64(first_leaf + rank[i] if compared else 0)
-        while node:
-            node, child = (node - _ONE) // _WIDTH, (node - _ONE) % _WIDTH
-            below += tree[node, child]
-        tally.below[row], tally.equal[row] = below, by_rank[rank[i]] * compared
-        tally.among[row] = total * compared
+        below, compared = 0.0, reach[i] > 0
+        for level in range(depth * compared):
+            node = leaf[i] >> level
+            below += tree[node ^ 1] * (node & 1)  # A right child lies above all of its sibling.
+        tally.below[start + i], tally.equal[start + i] = below, tree[leaf[i]] * compared
+        tally.among[start + i] = tree[1] * compared
 
 
 @entry
 def count_pairs(risk: Array, weight: Array, reach: Array, starts: Array, tally: Tally) -> None:
-    """For each patient i, look at the first ``reach[i]`` rows of the stratum.
+    """For each patient i, look at the first ``reach[i]`` rows of the stratum, and fill the tally's sums.
 
-    Sum the weights of them all (`among`), of those with a lower risk (`below`) and of equals (`equal`).
     Within a stratum `reach` must never fall, except to zero.
     """
     for stratum in range(len(starts) - 1):
-        start, end = starts[stratum], starts[stratum + 1]
-        if end - start <= _FEW:
-            _count_directly(risk[start:end], weight[start:end], reach[start:end], start, tally)
+        rows = slice(starts[stratum], starts[stratum + 1])
+        if len(risk[rows]) <= _FEW:
+            _count_directly(risk[rows], weight[rows], reach[rows], starts[stratum], tally)
         else:
-            _count_by_tree(risk[start:end], weight[start:end], reach[start:end], start, tally)
+            _count_by_tree(risk[rows], weight[rows], reach[rows], starts[stratum], tally)
 
 
 @entry

@@ -2,7 +2,6 @@
 
 from .algebra import Array
 from .compiler import entry
-from .lanes import load, store
 
 
 @entry
@@ -15,11 +14,10 @@ def score_ranks(values: Array, order: Array, among: Array, tables: Array, plan: 
         known, table, scores = values[plan[row, 0]], tables[plan[row, 1]], out[plan[row, 2]]
         place, first, below, up_to = order[row], 0, 0, 0
         for k in range(len(place)):
-            value = load(known, load(place, k))
-            up_to += load(among, load(place, k))
-            if k + 1 == len(place) or load(known, load(place, k + 1)) != value:
-                score = load(table, below + up_to) if value == value else value
-                store(scores, load(place, k), score)
+            value = known[place[k]]
+            up_to += among[place[k]]
+            if k + 1 == len(place) or known[place[k + 1]] != value:
+                scores[place[k]] = score = table[below + up_to] if value == value else value
                 for tied in range(first, k):
-                    store(scores, load(place, tied), score)
+                    scores[place[tied]] = score
                 first, below = k + 1, up_to

@@ -7,11 +7,10 @@ import numpy as np
 from .algebra import Array, copy
 from .bundles import bundle
 from .compiler import entry, inlined
-from .lanes import load, store
 from .models import Folds, Model, build, impute, optimism, validate
 from .newton import CONVERGED
 from .pairs import c_index
-from .path import Path, search
+from .path import STEPS, Path, search
 
 CONCORDANCE, LIKELIHOOD, CV_CONCORDANCE, CV_LIKELIHOOD = range(4)
 ACTUAL = -1  # The index of the data as they are.
@@ -62,7 +61,7 @@ def draw_sources(deck: Deck, index: int, group: int, out: Array) -> None:
         for i in range(first, deck.starts[stratum + 1]):
             counter += _GOLDEN
             pick = first + int(np.int64(_mix(counter) >> np.uint64(11)) * 2.0**-53 * (i - first + 1))
-            one, other = np.uint64(load(deck.movers, i)), np.uint64(load(deck.movers, pick))
+            one, other = np.uint64(deck.movers[np.uint64(i)]), np.uint64(deck.movers[np.uint64(pick)])
             out[one], out[other] = out[other], out[one]
 
 
@@ -74,10 +73,7 @@ def deal(deck: Deck, index: int, source: Array, design: Array) -> None:
             draw_sources(deck, index, deck.groups[k], source)
         values, column = deck.moving[k], design[deck.columns[k]]
         for i in range(len(source)):
-            store(column, i, load(values, load(source, i)))
-        if len(deck.staying):
-            for i in range(len(source)):
-                store(column, i, load(column, i) + load(deck.staying[k], i))
+            column[i] = values[source[i]] + deck.staying[k, i] if len(deck.staying) else values[source[i]]
 
 
 @entry
@@ -86,9 +82,8 @@ def deal_back(deck: Deck, first: int, group: int, rows: Array, source: Array, ou
     for k in range(out.shape[1]):
         draw_sources(deck, first + k, group, source)
         for row in range(len(rows)):
-            values, moved = rows[row], out[row, k]
             for i in range(len(source)):
-                moved[source[i]] = load(values, i)
+                out[row, k, source[i]] = rows[row, i]
 
 
 @entry
@@ -104,7 +99,7 @@ def run_shuffles(
     troubled: Array,
 ) -> None:
     """Fill `values` and `troubled` for the shuffles numbered from `first`."""
-    state = model.solver.state
+    solver, state = model.solver, model.solver.state
     for k in range(len(values)):
         if first + k != ACTUAL:
             deal(deck, first + k, model.tally.order, model.raw)
@@ -112,14 +107,17 @@ def run_shuffles(
             if model.imputing:
                 impute(model.raw, state.weight, model.x)
             if path is not None:
-                best, _, _, settled = search(model.x, model.sets, model.solver, path)
+                known = k > 0
+                for column in deck.columns:
+                    known &= path.penalised[column]
+                best, _, _, settled = search(model.x, STEPS, known, model.sets, solver, path, model.beta)
                 values[k], troubled[k] = path.profile[best, 1] - path.profile[0, 1], not settled
         else:
             copy(reference.beta, model.beta)
             copy(reference.residual, state.residual)
-            model.solver.start[0] = reference.value
+            solver.start[0] = reference.value
             for j in range(len(reference.steering)):
-                copy(reference.steering[j], model.solver.information[j])
+                copy(reference.steering[j], solver.information[j])
             values[k], ending = build(model, path, model.beta, len(reference.steering) > 0)
             troubled[k] = ending != CONVERGED
             if statistic != LIKELIHOOD:

@@ -8,20 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from .._kernels.lanes import WIDTH
+from .._kernels import path as kernels
+from .._kernels.descent import Path, descend
+from .._kernels.lanes import WIDTH, by_lane
 from .._kernels.models import Model
-from .._kernels.path import (
-    MARGIN,
-    PATIENCE,
-    RATIO,
-    STEPS,
-    Path,
-    is_past_best,
-    new_path,
-    search,
-    select,
-    take_turn,
-)
+from .._kernels.path import MARGIN, PATIENCE, RATIO, STEPS, new_path, refine, search
 from ..cohort import Cohort, Variables
 from ..display import Shown
 from ..errors import InputError, check_count
@@ -132,19 +123,23 @@ def lasso_select(
     fold = penalty_folds(problem, as_seed(rng), folds)
     path = new_path(problem.sets, penalised, fold)
     model = problem.new_model(path)
-    wanted = np.nan if penalty is None else float(penalty)
-    if penalty is None and fold.max() >= _FOLDS_AT_ONCE:
+    fitting = problem.sets, model.solver, path, model.beta
+    if penalty is not None:
+        best, steps, settled = 0, 0, True
+        _walk_down(model, path, penalty)
+    elif fold.max() >= _FOLDS_AT_ONCE:
         best, steps, settled = _search_in_turns(model, path, fold)
-        settled &= select(model.x, path.profile[best, 0], problem.sets, model.solver, path, model.beta)[2]
     else:
-        best, steps, settled = select(model.x, wanted, problem.sets, model.solver, path, model.beta)
+        best, steps, _, settled = search(model.x, STEPS, False, *fitting)
+    tried, likelihood, count = path.profile[:steps, :3].T
+    chosen = float(tried[best] if penalty is None else penalty)
+    settled &= refine(model.x, chosen, *fitting)
     if penalty is not None and not settled:
         raise InputError(
             f"The fit does not settle at penalty {penalty:g}, which is too small for so many columns."
         )
 
-    profile = pd.DataFrame(path.profile[:steps], columns=["penalty", "cv_likelihood", "n_selected"])
-    at_edge = bool(best and steps <= best + PATIENCE and np.ptp(profile.cv_likelihood[best:]) < MARGIN)
+    at_edge = bool(best and steps <= best + PATIENCE and np.ptp(likelihood[best:]) < MARGIN)
     if penalised.any() and not model.beta[penalised].any():
         note = "No penalised column was selected."
     elif at_edge and settled:
@@ -154,11 +149,22 @@ def lasso_select(
     return LassoFit(
         problem.cohort,
         pd.Series(problem.in_units(model.beta), cohort.design.columns, name="coefficient"),
-        float(path.profile[best, 0]) if penalty is None else wanted,
-        profile.astype({"n_selected": int}),
+        chosen,
+        pd.DataFrame({"penalty": tried, "cv_likelihood": likelihood, "n_selected": count.astype(int)}),
         at_edge,
         note,
     )
+
+
+def _walk_down(model: Model, path: Path, penalty: float) -> None:
+    """Bring the model to its solution at a given penalty, by way of the larger ones and with no folds."""
+    by_lane(path.training)[:] = 1
+    size = search(model.x, 1, False, model.sets, model.solver, path, model.beta)[2]
+    larger = path.profile[0, 0] * RATIO ** np.arange(1, STEPS + 1)
+    for on_the_way in larger[larger > penalty]:
+        size = descend(model.x, on_the_way, kernels.SCORING, model.sets, model.solver, path, size)[0]
+    size = descend(model.x, float(penalty), kernels.EXACT, model.sets, model.solver, path, size)[0]
+    model.beta[path.members[:size]] = by_lane(path.beta)[:size, 0]
 
 
 def _search_in_turns(model: Model, path: Path, fold: np.ndarray) -> tuple[int, int, bool]:
@@ -166,30 +172,33 @@ def _search_in_turns(model: Model, path: Path, fold: np.ndarray) -> tuple[int, i
 
     Gives the best step, the steps taken and whether every solve succeeded.
     """
-    x, sets, solver, work, profile = model.x, model.sets, model.solver, path.work, path.profile
+    x, sets, solver, profile = model.x, model.sets, model.solver, path.profile
+    training, beta = by_lane(path.training), by_lane(path.beta)
     turn_of, lane_of = fold // _FOLDS_AT_ONCE, fold % _FOLDS_AT_ONCE + 1
-    # A search with room for one step fits the unpenalised columns, and finds where the path must start.
-    firsts, coefficients = np.zeros((turn_of.max() + 1, 1, 3)), []
-    for turn, first in enumerate(firsts):
-        path.fold[:] = np.where(turn_of == turn, lane_of, -1)
-        size = search(x, sets, solver, path._replace(profile=first))[2]
-        coefficients.append(work.beta[:size].copy())
-    profile[0, :2] = firsts[:, 0, 0].max(), firsts[:, 0, 1].sum()
+    lanes = [np.where(turn_of == turn, lane_of, -1)[:, None] for turn in range(turn_of.max() + 1)]
+    # A search of one step fits the unpenalised columns, and finds where the path must start.
+    firsts, coefficients = [], []
+    for held_out_in in lanes:
+        training[:] = held_out_in != np.arange(WIDTH)
+        size = search(x, 1, False, sets, solver, path, model.beta)[2]
+        firsts.append(profile[0].copy())
+        coefficients.append(beta[:size].copy())
+    profile[0, :2] = np.max(firsts, axis=0)[0], np.sum(firsts, axis=0)[1]
 
     best = 0
     for step in range(1, STEPS):
-        if profile[0, 0] == 0 or is_past_best(x, sets, solver, path, best, step - 1):
+        if profile[0, 0] == 0 or kernels.is_past_best(x, sets, solver, path, best, step - 1):
             return best, step, True
         profile[step, 0] = profile[step - 1, 0] * RATIO
-        for turn, beta in enumerate(coefficients):
-            work.state.weight[:] = np.where(turn_of == turn, lane_of, -1)[:, None] != np.arange(WIDTH)
-            work.beta[: len(beta)], work.beta[len(beta) : size] = beta, 0
-            size, settled = take_turn(x, profile[step, 0], _TOLERANCE, sets, solver, path, size)
+        for turn, earlier in enumerate(coefficients):
+            training[:] = lanes[turn] != np.arange(WIDTH)
+            beta[: len(earlier)], beta[len(earlier) : size] = earlier, 0
+            kernels.resume(x, sets, path, size, True)
+            size, settled = descend(x, profile[step, 0], _TOLERANCE, sets, solver, path, size)
             if not settled:
                 return best, step, False
-            coefficients[turn] = work.beta[:size].copy()
-            profile[step, 1] += path.held_out[0, 1:].sum()
-        profile[step, 2] = np.count_nonzero(work.beta[:size, 0] * path.penalised[work.members[:size]])
+            kernels.record(sets, path, size, profile[step])
+            coefficients[turn] = beta[:size].copy()
         if profile[step, 1] > profile[best, 1] + 1e-9:
-            best = step
+            best, model.beta[path.members[:size]] = step, beta[:size, 0]
     return best, STEPS, True

@@ -175,4 +175,4 @@ def new_folds(assignment: np.ndarray, columns: int) -> Folds:
     """Make the arrays for one partition, given in the kernels' order."""
     count, n = int(assignment.max()) + 1, len(assignment)
     by_fold = np.zeros((count, columns)), np.zeros((count, 3))
-    return Folds(assignment, *by_fold, np.zeros(n), np.zeros(count, bool), np.zeros(n))
+    return Folds(assignment, *by_fold, np.zeros(n), np.zeros(count, bool))
