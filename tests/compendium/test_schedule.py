@@ -69,6 +69,15 @@ def test_studies_run_side_by_side_longest_first_within_the_cores(toy, build, mon
     assert events[2:] == ["short", "last"]
 
 
+def test_a_long_study_gets_its_share_of_a_large_machine(toy, build, monkeypatch):
+    monkeypatch.setattr(schedule, "count_workers", lambda n_jobs: 8)
+    times = {"short": 0, "middle": 30, "long": 90}
+    toy.studies(dict.fromkeys(times, STUDY))
+    for name, seconds in times.items():
+        write_expected(expected_path(toy.root, name, quick=False), Results(notebook="", seconds=seconds), [])
+    assert build() == {"long": 6, "middle": 2, "short": 1}
+
+
 def test_a_rebuild_runs_only_what_changed_and_what_reads_it(toy, build):
     studies = {"a": STUDY, "b": STUDY, "reader": STUDY | {"needs": ["a"]}}
     toy.studies(studies)

@@ -38,9 +38,9 @@ def expected_path(root: Path, study: str, *, quick: bool) -> Path:
 
 
 def expected_seconds(root: Path, study: str, *, quick: bool) -> float:
-    """Say how long a study took when its values were written. A new study is assumed to be long."""
+    """Say how long a study took when its values were written. A new one is given a minute."""
     path = expected_path(root, study, quick=quick)
-    return json.loads(path.read_bytes())["seconds"] if path.exists() else math.inf
+    return max(json.loads(path.read_bytes())["seconds"], 1) if path.exists() else 60
 
 
 def reported(results: Results) -> dict[str, Any]:

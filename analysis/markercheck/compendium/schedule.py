@@ -41,8 +41,9 @@ def run_studies(
     order = TopologicalSorter({name: runs.keys() & study.needs for name, study in studies.items()})
     order.prepare()
     shared, cores = cache.shared_key(root), count_workers(-1)
+    seconds = {name: expected_seconds(root, name, quick=quick) for name in studies}
     while ready := order.get_ready():
-        due = [runs[n] for n in sorted(ready, key=lambda n: -expected_seconds(root, n, quick=quick))]
+        due = [runs[name] for name in sorted(ready, key=lambda name: -seconds[name])]
         for run in due:
             _hand_over_needs(run, runs)
             code = [(cell.source, cell.metadata.get("tags")) for cell in code_cells(run.notebook)]
@@ -52,7 +53,9 @@ def run_studies(
                 / cache.digest(shared, code, run.parameters, run.study.figures)
             )
         stale = [run for run in due if not cache.is_current(run.folder)]
-        started = {_start(run, pool, max(1, cores // len(stale))): run for run in stale}
+        # Each gets cores by its share of the work, or the longest alone would set the pace on a large machine.
+        per_core = sum(seconds[run.study.id] for run in stale) / cores
+        started = {_start(run, pool, max(1, round(seconds[run.study.id] / per_core))): run for run in stale}
         for run in (run for run in due if run not in stale):
             print(_conclude(run, None, require_all=require_all))
         for task in tqdm(as_completed(started), "Studies", len(started), leave=False, disable=None):
