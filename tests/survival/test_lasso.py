@@ -1,3 +1,4 @@
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 
 import numpy as np
@@ -82,6 +83,24 @@ def test_leave_one_out_is_the_same_however_the_folds_are_dealt(make_cohort, ties
     assert_allclose(one.profile.cv_likelihood, other.profile.cv_likelihood, atol=0.01)
     assert_allclose(one.coefficients, other.coefficients, atol=1e-6)
     assert mc.lasso_select(cohort.select("clinical"), unpenalised="clinical", folds=60).penalty == 0
+
+
+@pytest.mark.parametrize("seed", [0, 6, 14, 15, 28])
+def test_a_penalty_that_lets_the_model_fit_perfectly_is_solved_or_refused(seed):
+    cohort = mc.simulate_cohort(50, 60, clinical=["age", "stage"], rng=seed)
+    for penalty in (0.1, 0.03):
+        with suppress(mc.InputError) if seed else nullcontext():
+            beta = mc.lasso_select(cohort, penalty).coefficients.to_numpy()
+            assert np.abs(slow_slopes(cohort, beta)).max() < 1.01 * penalty
+
+
+@pytest.mark.parametrize("unpenalised", [["age"], ["age", "m0"]])
+def test_shuffles_share_the_unpenalised_fit_only_if_they_leave_its_columns_alone(make_cohort, unpenalised):
+    cohort = make_cohort(signal=1)
+    test = mc.shuffle_test(cohort, statistic="cv-likelihood", unpenalised=unpenalised, n_shuffles=6, n_jobs=1)
+    fits = (mc.lasso_select(mc.shuffled(cohort, index=k), unpenalised=unpenalised) for k in range(6))
+    expected = [fit.profile.cv_likelihood.max() - fit.profile.cv_likelihood[0] for fit in fits]
+    assert_allclose(test.null_distribution, expected, atol=1e-6)
 
 
 def test_no_penalty_is_the_plain_fit(make_cohort):

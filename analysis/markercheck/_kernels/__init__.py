@@ -55,7 +55,7 @@ Changing one
    and slow, obvious algorithms.
 3. To look inside, `print` numbers. To try a `@kernel` alone, call it from a small `numba.njit` function,
    as `tests/kernels` does. NUMBA_DISABLE_JIT cannot work, since `lanes` has no Python version.
-4. Compare `benchmarks/` before and after.
+4. Compare `benchmarks/` before and after. In a hot loop, an unsigned index saves Numba a check for negatives.
 
 `lanes`, `bundles` and `compiler` rest on parts of Numba that may change in any release. So pyproject.toml
 and environment.yml hold it to the locked version; raise that only once the tests above pass.

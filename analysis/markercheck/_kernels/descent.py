@@ -47,11 +47,16 @@ def admit(x: Array, column: int, beta: float, path: Path, size: int) -> int:
 
 
 @kernel
-def refresh(x: Array, slopes: Array, sets: RiskSets, path: Path, size: int) -> None:
-    """After a change of coefficients, set the likelihood and its slopes in the columns of x."""
+def refresh(x: Array, sets: RiskSets, path: Path, size: int, with_scores: bool) -> None:
+    """After a change of coefficients, set the likelihood, the working set's slopes and maybe all scores."""
     multiply(path.x[:size].T, path.beta, path.state.risk)
     path.value[0] = log_likelihood(sets, path.state, True)
-    multiply(x, path.state.residual, slopes)
+    if with_scores:
+        multiply(x, path.state.residual, path.scores)
+        for j in range(size):
+            path.slope[j] = path.scores[path.members[j]]
+    else:
+        multiply(path.x[:size], path.state.residual, path.slope)
 
 
 @kernel
@@ -66,15 +71,15 @@ def lead_information(x: Array, sets: RiskSets, solver: Solver, path: Path) -> No
 def _step(information: Array, penalty: float, radius: float, path: Path, size: int) -> Any:
     """Move to the optimum of a quadratic model, by coordinate descent; give the move's squared length."""
     give, move, pull, total = 1 / path.stiffness[0], path.move, path.pull, 0.0
-    move[:size] = 0.0
-    pull[:size] = 0.0
+    move[:size] = pull[:size] = 0.0
     for _ in range(_SWEEPS):
         change = 0.0
         for j in range(size):
-            curvature, beta, old = information[j, j] + 1e-4, path.beta[j], move[j]
-            target = (beta + old) * curvature + path.slope[j] * give - pull[j]
-            target -= clip(target, give * (penalty * path.scale[path.members[j]]))
-            move[j] = clip(target * (1 / curvature) - beta, radius)
+            curvature, old = information[j, j] + 1e-4, move[j]
+            free = old + (path.slope[j] * give - pull[j]) * (1 / curvature)
+            # The penalty draws the coefficient from there toward zero, by this much at most.
+            reach = give * (penalty * path.scale[path.members[j]] / curvature)
+            move[j] = clip(larger(smaller(0 - path.beta[j], free + reach), free - reach), radius)
             shift = move[j] - old
             change += shift * shift * curvature
             for k in range(size if exceeds(shift * shift, 0) else 0):  # Many coefficients stay at zero.
@@ -129,15 +134,13 @@ def descend(
         for step in range(_STEPS):
             # A shrinking bound on each move damps the swings that a rare binary column can start.
             length = _step(solver.information, penalty, 1 / (2 + step + 2 * attempt), path, size)
-            before = dot(path.slope, path.move, size)
-            refresh(path.x[:size], path.slope, sets, path, size)
-            stiffness = (before - dot(path.slope, path.move, size) + 1e-17) / (length + 1e-17)
-            path.stiffness[0] = larger(smaller(stiffness, 100.0), 0.75)
             # Moves shrink geometrically, so the last two say how far there is still to go.
             shrinkage, previous = smaller(length / previous, 0.75), length
             settled = not exceeds(length * (2 * shrinkage) / (1 - shrinkage), tolerance)
+            before = dot(path.slope, path.move, size)
+            refresh(x, sets, path, size, settled or step == _STEPS - 1)
+            stiffness = (before - dot(path.slope, path.move, size) + 1e-17) / (length + 1e-17)
+            path.stiffness[0] = larger(smaller(stiffness, 100.0), 0.75)
             if settled:
                 break
-        if size < len(x):
-            multiply(x, path.state.residual, path.scores)
     return size, settled

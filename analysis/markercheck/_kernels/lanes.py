@@ -118,14 +118,13 @@ _power_of_two = _lanewise(_as_exponent)
 # Adding this rounds a float to a whole number k and leaves the exponent of 2**k in its lowest bits.
 _ROUNDER = 1.5 * 2.0**52 + 1023
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(11, -1, -1))
-_LN2 = math.log(2)
 
 
 @inlined
 def exp(x: Any) -> Any:
     """Give e**x to 1e-13 for |x| < 700. The C library's version would keep loops from being vectorised."""
-    rounded = x * (1 / _LN2) + _ROUNDER
-    rest, series = x - (rounded - _ROUNDER) * _LN2, _TAYLOR[0]
+    rounded = x * (1 / math.log(2)) + _ROUNDER
+    rest, series = x - (rounded - _ROUNDER) * math.log(2), _TAYLOR[0]
     for coefficient in _TAYLOR[1:]:
         series = series * rest + coefficient
     return series * _power_of_two(rounded)

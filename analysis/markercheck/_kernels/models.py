@@ -41,7 +41,7 @@ class Folds(NamedTuple):
 
 @entry
 def impute(raw: Array, weight: Array, x: Array) -> None:
-    """Copy the designing each gap with the mean of the training patients."""
+    """Copy the design, filling each gap with the mean of the training patients."""
     for j in range(len(raw)):
         total = count = 0.0
         for i in range(len(weight)):
@@ -64,7 +64,7 @@ def build(model: Model, path: Path | None, beta: Array, steered: bool) -> tuple[
     if path is None:
         return refit(x, beta, sets, solver, steered)
     else:  # Numba drops this branch, and its compilation, when there is no path.
-        best, _, _, searched = search(x, STEPS, False, sets, solver, path, beta)
+        best, _, _, searched = search(x, STEPS, False, False, sets, solver, path, beta)
         settled = refine(x, path.profile[best, 0], sets, solver, path, beta)
         size, trouble = restart(x, beta, path), CONVERGED if searched and settled else DIVERGED
         if not model.refitting:

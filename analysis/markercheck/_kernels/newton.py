@@ -80,9 +80,8 @@ def maximise(x: Array, beta: Array, sets: RiskSets, solver: Solver, steered: boo
     count, state, slope, step, proposal = len(x), solver.state, solver.slope, solver.step, solver.proposal
     share_ties(sets, state)
     step[:count] = 0.0
-    slow = min(_SLOW_PER_COLUMN * count, _SLOWEST)
     reached = last_decrement = np.inf
-    frozen, ending = 0, DIVERGED
+    slow, frozen, ending = min(_SLOW_PER_COLUMN * count, _SLOWEST), 0, DIVERGED
     for attempt in range(_MAX_STEPS):
         value = solver.start[0]
         if attempt or not steered:

@@ -1,6 +1,5 @@
 """Counts or weighs the concordant pairs behind the c-index and the AUC."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -76,7 +75,7 @@ def _count_by_tree(risk: Array, weight: Array, reach: Array, start: int, tally: 
     """Enter the patients one by one into a tree whose leaves are the distinct risks, in order."""
     order, leaf, tree = tally.order, tally.leaf, tally.tree
     _sort(risk, order, leaf, tally.counts)
-    entered, depth = 0, int(math.log2(len(risk))) + 1
+    entered, depth = 0, int(np.log2(len(risk))) + 1
     leaf[order[0]] = node = 1 << depth
     for i in range(1, len(risk)):
         leaf[order[i]] = node = node + (risk[order[i]] > risk[order[i - 1]])

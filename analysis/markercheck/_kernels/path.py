@@ -51,9 +51,7 @@ def resume(x: Array, sets: RiskSets, path: Path, size: int, with_folds: bool) ->
         path.state.weight[i] = weight * path.training[i] if with_folds else weight
     share_ties(sets, path.state)
     path.stiffness[0] = 1.0
-    refresh(x, path.scores, sets, path, size)
-    for j in range(size):
-        path.slope[j] = path.scores[path.members[j]]
+    refresh(x, sets, path, size, True)
 
 
 @kernel
@@ -99,7 +97,7 @@ def record(sets: RiskSets, path: Path, size: int, row: Array) -> None:
 
 @entry
 def is_past_best(x: Array, sets: RiskSets, solver: Solver, path: Path, best: int, last: int) -> bool:
-    """Say whether the profileed down to step `last`, has clearly left its best step behind.
+    """Say whether the profile, filled down to step `last`, has clearly left its best step behind.
 
     Two markers can matter only as a contrast, so that the profile dips and rises again further down. Given
     events enough, the unpenalised fit foretells that: its likelihood, less one for each column as in AIC.
@@ -120,10 +118,11 @@ def is_past_best(x: Array, sets: RiskSets, solver: Solver, path: Path, best: int
 
 @entry
 def search(
-    x: Array, steps: int, known: bool, sets: RiskSets, solver: Solver, path: Path, beta: Array
+    x: Array, steps: int, shown: bool, known: bool, sets: RiskSets, solver: Solver, path: Path, beta: Array
 ) -> tuple[int, int, int, bool]:
     """Fill the profile to clearly past its best step, in `steps` at most; leave the best model in `beta`.
 
+    Unless the profile will be `shown`, steps far below the best are scored more roughly.
     `known` says that the unpenalised columns and the weights are those of the last search.
     Gives the best step, the steps taken, the working set's size and whether every solve succeeded.
     """
@@ -144,7 +143,8 @@ def search(
         penalty *= RATIO
         if step + 1 == steps or penalty == 0 or is_past_best(x, sets, solver, path, best, step):
             break
-        size, settled = descend(x, penalty, SCORING, sets, solver, path, size)
+        fall = 1.0 if shown else max(profile[best, 1] - profile[step, 1], 1.0)
+        size, settled = descend(x, penalty, SCORING * fall**2, sets, solver, path, size)
         if not settled:
             return best, step + 1, size, False
     return best, step + 1, size, True

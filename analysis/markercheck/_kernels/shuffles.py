@@ -57,11 +57,11 @@ def draw_sources(deck: Deck, index: int, group: int, out: Array) -> None:
     for row in range(len(out)):
         out[row] = row
     for stratum in range(len(deck.starts) - 1):
-        first = deck.starts[stratum]
-        for i in range(first, deck.starts[stratum + 1]):
+        movers = deck.movers[deck.starts[stratum] : deck.starts[stratum + 1]]
+        for i in range(len(movers)):
             counter += _GOLDEN
-            pick = first + int(np.int64(_mix(counter) >> np.uint64(11)) * 2.0**-53 * (i - first + 1))
-            one, other = np.uint64(deck.movers[np.uint64(i)]), np.uint64(deck.movers[np.uint64(pick)])
+            pick = np.uint64(np.int64(_mix(counter) >> np.uint64(11)) * 2.0**-53 * (i + 1))
+            one, other = np.uint64(movers[i]), np.uint64(movers[pick])
             out[one], out[other] = out[other], out[one]
 
 
@@ -99,7 +99,7 @@ def run_shuffles(
     troubled: Array,
 ) -> None:
     """Fill `values` and `troubled` for the shuffles numbered from `first`."""
-    solver, state = model.solver, model.solver.state
+    sets, solver, state = model.sets, model.solver, model.solver.state
     for k in range(len(values)):
         if first + k != ACTUAL:
             deal(deck, first + k, model.tally.order, model.raw)
@@ -110,7 +110,7 @@ def run_shuffles(
                 known = k > 0
                 for column in deck.columns:
                     known &= path.penalised[column]
-                best, _, _, settled = search(model.x, STEPS, known, model.sets, solver, path, model.beta)
+                best, _, _, settled = search(model.x, STEPS, False, known, sets, solver, path, model.beta)
                 values[k], troubled[k] = path.profile[best, 1] - path.profile[0, 1], not settled
         else:
             copy(reference.beta, model.beta)
@@ -121,7 +121,7 @@ def run_shuffles(
             values[k], ending = build(model, path, model.beta, len(reference.steering) > 0)
             troubled[k] = ending != CONVERGED
             if statistic != LIKELIHOOD:
-                values[k] = c_index(state.risk, state.weight, model.sets, model.tally)
+                values[k] = c_index(state.risk, state.weight, sets, model.tally)
             if folds is not None:
                 validate(model, path, folds, 0, len(folds.used))
                 values[k] -= optimism(folds.results, folds.used)

@@ -130,11 +130,13 @@ def lasso_select(
     elif fold.max() >= _FOLDS_AT_ONCE:
         best, steps, settled = _search_in_turns(model, path, fold)
     else:
-        best, steps, _, settled = search(model.x, STEPS, False, *fitting)
+        best, steps, _, settled = search(model.x, STEPS, True, False, *fitting)
     tried, likelihood, count = path.profile[:steps, :3].T
     chosen = float(tried[best] if penalty is None else penalty)
     settled &= refine(model.x, chosen, *fitting)
-    if penalty is not None and not settled:
+    # A model that fits almost perfectly can mistake a column that it needs for a duplicate, and bar it.
+    optimal = (abs(by_lane(path.scores)[penalised, 0]) <= 1.01 * chosen).all()
+    if penalty is not None and not (settled and optimal):
         raise InputError(
             f"The fit does not settle at penalty {penalty:g}, which is too small for so many columns."
         )
@@ -159,7 +161,7 @@ def lasso_select(
 def _walk_down(model: Model, path: Path, penalty: float) -> None:
     """Bring the model to its solution at a given penalty, by way of the larger ones and with no folds."""
     by_lane(path.training)[:] = 1
-    size = search(model.x, 1, False, model.sets, model.solver, path, model.beta)[2]
+    size = search(model.x, 1, True, False, model.sets, model.solver, path, model.beta)[2]
     larger = path.profile[0, 0] * RATIO ** np.arange(1, STEPS + 1)
     for on_the_way in larger[larger > penalty]:
         size = descend(model.x, on_the_way, kernels.SCORING, model.sets, model.solver, path, size)[0]
@@ -180,7 +182,7 @@ def _search_in_turns(model: Model, path: Path, fold: np.ndarray) -> tuple[int, i
     firsts, coefficients = [], []
     for held_out_in in lanes:
         training[:] = held_out_in != np.arange(WIDTH)
-        size = search(x, 1, False, sets, solver, path, model.beta)[2]
+        size = search(x, 1, True, False, sets, solver, path, model.beta)[2]
         firsts.append(profile[0].copy())
         coefficients.append(beta[:size].copy())
     profile[0, :2] = np.max(firsts, axis=0)[0], np.sum(firsts, axis=0)[1]
