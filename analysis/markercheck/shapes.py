@@ -22,7 +22,7 @@ class Ranks:
 
     @cached_property
     def _order(self) -> np.ndarray:
-        order = np.empty((len(self.rows), self.values.shape[1]), np.int32)
+        order = np.empty((len(self.rows), self.values.shape[1]), np.uint32)
         for block in row_blocks(order):
             order[block] = self.values[self.rows[block]].argsort()
         return order

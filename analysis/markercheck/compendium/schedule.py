@@ -53,7 +53,7 @@ def run_studies(
                 / cache.digest(shared, code, run.parameters, run.study.figures)
             )
         stale = [run for run in due if not cache.is_current(run.folder)]
-        # Each gets cores by its share of the work, or the longest alone would set the pace on a large machine.
+        # Each gets cores by its share of the work, or the longest would set the pace on a large machine.
         per_core = sum(seconds[run.study.id] for run in stale) / cores
         started = {_start(run, pool, max(1, round(seconds[run.study.id] / per_core))): run for run in stale}
         for run in (run for run in due if run not in stale):
