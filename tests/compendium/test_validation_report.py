@@ -152,10 +152,11 @@ def test_only_shuffles_that_rank_the_genes_again_are_expected_to_be_slow(pilot, 
 def test_the_verdict_names_a_users_own_sets_briefly():
     names = [*(f"published {number}" for number in range(13)), "mine"]
     table = pd.DataFrame({"found": 5, "auc": np.linspace(0.9, 0.6, 14), "p_random_holm": 1.0}, names)
-    table["beats_chance"] = table["auc"] > 0.86
+    table = table.assign(auc_lower=0.45, auc_upper=0.95, beats_chance=table["auc"] > 0.86)
     ending = ". Allowing for the 14 tested, 2 beat chance and none beat random sets of the same size."
-    assert validation_words.gene_sets(table, ["mine"]) == "the AUC is 0.60 for “mine”" + ending
-    assert validation_words.gene_sets(table, []) == "the best AUC is 0.90 for “published 0”" + ending
+    own, best = (validation_words.gene_sets(table, mine) for mine in (["mine"], []))
+    assert own == "the AUC is 0.60 (0.45 to 0.95) for “mine”" + ending
+    assert best == "the best AUC is 0.90 (0.45 to 0.95) for “published 0”" + ending
 
 
 @pytest.mark.parametrize("gamma", [100.0, 0.01])

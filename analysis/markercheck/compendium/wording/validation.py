@@ -214,7 +214,7 @@ def gene_sets(table: pd.DataFrame, own: Sequence[str] = (), flattered: Sequence[
     mine = tested[tested.index.isin(own)]
     named = mine.head(NAMED) if len(mine) else tested.head(1)
     aucs = [
-        f"{number(row.auc, 2)} for “{plain(row.Index)}”"
+        f"{number(row.auc, 2)} ({interval(row.auc_lower, row.auc_upper, 2)}) for “{plain(row.Index)}”"
         + " (perhaps chosen on these patients)" * (row.Index in flattered)
         for row in named.itertuples()
     ]
