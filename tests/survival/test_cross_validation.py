@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -80,3 +81,15 @@ def test_the_penalty_folds_vary_between_repeats_only_if_asked(make_cohort, vary)
     options = {"selection": "lasso", "refit": False, "vary_penalty_folds": vary}
     result = mc.cross_validate(make_cohort(signal=0.7), folds=twice, **options)
     assert np.array_equal(*result.coefficients) != vary
+
+
+def test_folds_with_knots_of_their_own_equal_separate_fits():
+    # In four of these folds, a fit that starts from the whole cohort's coefficients runs away.
+    rng = np.random.default_rng(54)
+    table = pd.DataFrame({"age": rng.normal(62, 10, 300).round(), "time": rng.exponential(size=300)})
+    table["died"] = rng.random(300) < 0.2
+    cohort = mc.sound_terms(mc.read_cohort(table, time="time", event="died", clinical=["age"]))
+    result = mc.cross_validate(cohort, repeats=10)
+    for repeat, fold in np.ndindex(10, 10):
+        fit = mc.fit_cox(cohort.take(result.assignments[repeat] != fold))
+        assert_allclose(result.coefficients[repeat, fold], fit.coefficients, atol=1e-4)

@@ -192,7 +192,8 @@ def cross_validate(
     whole, path = equip()
     build(whole, path, whole.beta, False)
     apparent = c_index(whole.solver.state.risk, whole.solver.state.weight, problem.sets, whole.tally)
-    start = whole.beta
+    # Knots differ from fold to fold, so that the whole cohort's coefficients can be a wild start.
+    start = np.zeros_like(whole.beta) if cohort.encoder.knots else whole.beta
 
     def run_repeat(repeat: int) -> Folds:
         (model, path), assignment = equip(repeat), assignments[repeat]
