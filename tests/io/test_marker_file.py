@@ -51,8 +51,8 @@ def test_laboratory_values_scores_and_small_panels_stay_as_they_are(given):
 def test_versions_go_unless_the_user_spells_them():
     versioned = COUNTS.rename(lambda gene: f"{gene}.7")
     assert read(versioned).molecular == tuple(GENES)
-    asked = [f"{GENES[0]}.7", f"{GENES[2]}.*"]
-    assert read(versioned, molecular=asked).molecular == (asked[0], f"{GENES[2]}.7")
+    asked = [f"{GENES[0]}.7", GENES[1], f"{GENES[2]}.*"]
+    assert read(versioned, molecular=asked).molecular == (*asked[:2], f"{GENES[2]}.7")
     assert asked[0] in read(versioned, terms={asked[0]: "rank"}).terms
 
 

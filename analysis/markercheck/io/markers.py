@@ -1,5 +1,6 @@
 """Find the patients' molecular measurements in a second file."""
 
+import fnmatch
 import re
 from collections.abc import Collection
 
@@ -88,14 +89,16 @@ def _matchings(labels: pd.Index, patients: pd.Index, samples: pd.Series) -> list
 def _as_genes(markers: pd.DataFrame, named: Collection[str]) -> tuple[pd.DataFrame, list[str]]:
     """Mend what sequencing leaves in a table, and say what was done. Any other table stays as it is.
 
-    `named` are the user's names and patterns. If one of them spells an Ensembl version, the versions stay.
+    `named` are the user's names and patterns. A marker that they spell with its version keeps it.
     """
     notes = []
     if (counters := is_counter(markers.columns) & ~markers.columns.isin(named)).any():
         notes.append(f"Not markers, but counts of other reads: {name_some(markers.columns[counters])}.")
         markers = markers.loc[:, ~counters]
-    plain, spelt = without_versions(markers.columns), any(re.match(r"ENS.*\.", name) for name in named)
-    if plain.is_unique and not (spelt or plain.equals(markers.columns)):
+    spelt = [gene for name in named if "." in name for gene in fnmatch.filter(markers.columns, name)]
+    plain = without_versions(markers.columns)
+    plain = plain.where(~(plain.duplicated(keep=False) | markers.columns.isin(spelt)), markers.columns)
+    if not plain.equals(markers.columns):
         notes.append("Ensembl ids are given without their versions.")
         markers = markers.set_axis(plain, axis=1)
 
