@@ -145,7 +145,8 @@ def test_ctrl_c_stops_every_process_and_leaves_earlier_output(finished, toy, tmp
     toy.notebook(
         "toy",
         f"""
-        import signal, subprocess, sys
+        import multiprocessing.pool, signal, subprocess, sys
+        threads = multiprocessing.pool.ThreadPool(2)  # with locks, as in joblib
         signal.signal(signal.SIGINT, signal.SIG_IGN)  # as deaf as compiled code
         subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
         Path({str(started)!r}).touch()
@@ -165,6 +166,16 @@ def test_ctrl_c_stops_every_process_and_leaves_earlier_output(finished, toy, tmp
     assert len(family) >= 2
     assert all(left.status() == psutil.STATUS_ZOMBIE for left in psutil.wait_procs(family, timeout=0.5)[1])
     assert read_folder(out) == before
+
+
+def test_a_worker_ends_with_a_command_that_is_killed(toy, tmp_path):
+    toy.notebook("toy", "import os, sys; print(os.getpid(), file=sys.stderr); time.sleep(600)")
+    command = [sys.executable, "-m", "markercheck", "--source", toy.root, "run", "toy"]
+    env = os.environ | {"TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, cwd=tmp_path, env=env, stderr=subprocess.PIPE, text=True) as running:
+        worker = psutil.Process(int(running.stderr.readline().split()[-1]))
+        running.kill()
+    assert all(left.status() == psutil.STATUS_ZOMBIE for left in psutil.wait_procs([worker], timeout=5)[1])
 
 
 def test_a_long_temporary_folder_serves_and_is_left_empty(toy, tmp_path, monkeypatch):

@@ -138,7 +138,10 @@ def test_a_mistake_in_any_study_stops_the_build_before_the_first_runs(toy, build
 
 def test_a_study_inherits_nothing_from_the_one_before_it_in_its_worker(toy):
     leaving = "from markercheck.datasets import files\nfiles.requested['fish.gal'] = None\nleft = 1"
-    record = "import os\nreport.record(worker=os.getpid(), inherited='left' in globals())"
+    leaving += "\nmpl.rc('lines', linewidth=9)\npd.options.display.precision = 9"
+    signs = "['left' in globals(), mpl.rcParams['lines.linewidth'] == 9, pd.options.display.precision == 9]"
+    record = "import os\nimport matplotlib as mpl\nimport pandas as pd\n"
+    record += f"report.record(worker=os.getpid(), inherited=any({signs}))"
     toy.notebook("first", f"{record}\n{leaving}")
     toy.notebook("second", record, edit=("import os", "import os\nassert report.parameters['seed'] == 1"))
     toy.studies(

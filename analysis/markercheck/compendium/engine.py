@@ -5,13 +5,14 @@ A Jupyter kernel would import the libraries and load the compiled code again for
 
 import gc
 import sys
-import threading
 from base64 import b64encode
 from contextlib import redirect_stderr
 from io import TextIOBase
 from traceback import format_exception
 from typing import Any
 
+import matplotlib as mpl
+import pandas as pd
 import papermill
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import CapturedIO, capture_output
@@ -23,9 +24,6 @@ from traitlets.config import Config
 
 from ..errors import BuildError, InputError
 from .notebooks import tagged
-
-# By default tqdm makes a lock between processes, which a worker that is killed would leave behind.
-tqdm.set_lock(threading.RLock())
 
 
 class _Shell(InteractiveShell):
@@ -51,6 +49,8 @@ class _InProcess(Engine):
         shell = _Shell.instance(config=Config({"HistoryManager": {"enabled": False}}))
         if shell.execution_count > 1:
             shell.reset()
+            mpl.rc_file_defaults()
+            pd.reset_option("^display")
         gc.freeze()  # What is left are libraries, which each search for garbage would go through again.
         for index, cell in enumerate(run.nb.cells):
             if cell.cell_type == "code":

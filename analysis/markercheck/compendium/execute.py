@@ -7,8 +7,10 @@ from concurrent.futures import BrokenExecutor, Executor
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import Thread
 
 import nbformat
+import psutil
 from joblib.externals.loky import ProcessPoolExecutor
 from nbformat import NotebookNode
 
@@ -24,6 +26,19 @@ SETTINGS = {
 }
 # Loky replaces a worker that has grown large, which is as it should be.
 warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+# It also clears up the locks of a worker that Ctrl-C has ended, and need not say so.
+os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
+
+
+def _start_worker() -> None:
+    quicken()
+    Thread(target=_end_with, args=[psutil.Process(os.getppid())], daemon=True).start()
+
+
+def _end_with(command: psutil.Process) -> None:
+    """Leave no worker running after a command that was killed, and so could not stop it."""
+    command.wait()
+    os._exit(1)
 
 
 @contextmanager
@@ -34,7 +49,7 @@ def workers(most: int, **env: str) -> Iterator[Executor]:
         folders = {name: str(Path(os.environ[name]).expanduser().absolute()) for name in given}
         env = SETTINGS | folders | {"IPYTHONDIR": scratch} | env
         count = min(count_workers(-1), most or 1)
-        pool = ProcessPoolExecutor(count, timeout=600, initializer=quicken, env=env)
+        pool = ProcessPoolExecutor(count, timeout=600, initializer=_start_worker, env=env)
         try:
             yield pool
             pool.shutdown()
