@@ -93,15 +93,14 @@ def check_predictions(
     horizon : float
         In the unit of `time`.
     """
-    outcome = Outcome(time, event)
+    return check_chances(Outcome(time, event), probability, horizon)
+
+
+def check_chances(outcome: Outcome, probability: ArrayLike, horizon: float | None) -> PredictionCheck:
+    """Do as `check_predictions` does for any kind of outcome."""
     chance = outcome.per_patient(probability)
     if chance.min() < 0 or chance.max() > 1:
         raise InputError("Predictions must be chances between 0 and 1, not risk scores or percentages.")
-    return check_chances(outcome, chance, horizon)
-
-
-def check_chances(outcome: Outcome, chance: np.ndarray, horizon: float | None) -> PredictionCheck:
-    """Do as `check_predictions` does for any kind of outcome."""
     horizon = outcome.check_horizon(horizon)
     observed = weighted_mean(outcome, horizon, 1, 0).value
     curves = {
