@@ -168,6 +168,7 @@ platinum-record:
   notebook: added-value
   chapter: platinum
   figures: [primary-test, prediction]
+  unsteady: [value selection_frequency, "table effect-size, row 2"]
   data: [platinum]
   title: Resistance to platinum in GSE30009
   parameters: {cohort: gse30009-platinum}

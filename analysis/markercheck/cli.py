@@ -181,7 +181,7 @@ def verify(
     if update:
         checks.update(root, findings)
     else:
-        checks.check(root, findings, require_all=options["require_all"])
+        checks.check(root, studies, findings, require_all=options["require_all"])
 
 
 @main.command()

@@ -28,6 +28,15 @@ def test_an_unchanged_compendium_matches_and_uses_no_cache(toy, tmp_path):
     assert ["doses", "matches", "14", "0"] in [line.split() for line in result.output.splitlines()]
 
 
+def test_an_unsteady_item_is_named_and_excuses_no_other(toy):
+    study = {"notebook": "toy", "title": "Doses", "parameters": {"data": "../data/doses.csv"}}
+    toy.studies({"doses": study | {"unsteady": ["value mean"]}})
+    toy.notebook("toy", edit=("mean()", "median()"))
+    result = toy.command("verify")
+    assert "processor: value mean." in result.output and "value mean: expected" not in result.output
+    assert result.exit_code == 1 and "DIFFERS" in result.output
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

@@ -26,6 +26,8 @@ class Study(BaseModel):
     chapter: str = ""
     # The only ones that pages show, so that the book need not draw the others. By default, all.
     figures: list[str] | None = None
+    # The items that rounding decides, which `verify` names but cannot compare. Its page must say why.
+    unsteady: list[str] = []
     # Its entries in book/data.md, which are labelled ``data-<entry>``.
     data: list[str] = []
     needs: list[str] = []

@@ -55,10 +55,10 @@ def update(root: Path, findings: Findings) -> None:
             print(f"Wrote {path}")
 
 
-def check(root: Path, findings: Findings, *, require_all: bool) -> None:
+def check(root: Path, studies: Mapping[str, Study], findings: Findings, *, require_all: bool) -> None:
     """Print a row for each study and then its first differences, and fail unless all is well."""
     found = {
-        name: _compare(finding, expected.expected_path(root, name, quick=findings.quick))
+        name: _compare(finding, expected.expected_path(root, name, quick=findings.quick), studies[name])
         for name, finding in findings.studies.items()
     }
     width = max(map(len, found), default=0) + 5
@@ -66,6 +66,8 @@ def check(root: Path, findings: Findings, *, require_all: bool) -> None:
     for name, (status, notes, matches) in found.items():
         print(f"{name:{width}}{status:10}{matches:8,}{len(notes) * (status == 'DIFFERS'):13,}")
     print(*(f"\n{name}: {note[:400]}" for name in found for note in found[name].notes[:NOTES_SHOWN]), sep="")
+    for name in (name for name in found if found[name].matches and studies[name].unsteady):
+        print(f"{name}: not compared, as they vary with the processor: {'; '.join(studies[name].unsteady)}.")
     relative, absolute = expected.RELATIVE_TOLERANCE, expected.ABSOLUTE_TOLERANCE
     print(f"Tolerances: relative {relative:g}, absolute {absolute:g}; counts exact.")
     if differing := [name for name in found if found[name].status == "DIFFERS"]:
@@ -78,7 +80,7 @@ def check(root: Path, findings: Findings, *, require_all: bool) -> None:
     print(f"All {matches:,} items checked match. Studies left out: {left_out} of {len(found)}.")
 
 
-def _compare(finding: Finding, path: Path) -> Comparison:
+def _compare(finding: Finding, path: Path, study: Study) -> Comparison:
     """A missing or an extra item is a difference too."""
     if finding.results is None:
         return Comparison("left out", [finding.left_out])
@@ -88,11 +90,10 @@ def _compare(finding: Finding, path: Path) -> Comparison:
     if lacking := sorted(finding.lacking.difference(stored["lacking"])):
         return Comparison("left out", [f"It ran without {', '.join(lacking)}."])
     ours, wanted = expected.reported(finding.results), stored["reported"]
+    compared = [name for name in wanted | ours if name not in study.unsteady]
     differences = [
         f"{name}: expected {wanted.get(name, 'nothing')}, got {ours.get(name, 'nothing')}"
-        for name in wanted | ours
+        for name in compared
         if not (name in ours and name in wanted and expected.agree(ours[name], wanted[name]))
     ]
-    return Comparison(
-        "DIFFERS" if differences else "matches", differences, len(wanted | ours) - len(differences)
-    )
+    return Comparison("DIFFERS" if differences else "matches", differences, len(compared) - len(differences))
