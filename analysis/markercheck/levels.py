@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+import numpy as np
 import pandas as pd
 
 from .errors import InputError, name_some
@@ -17,6 +18,12 @@ def level_key(level: object) -> str:
 def has_level(values: pd.Series, level: str) -> pd.Series:
     """Give 1 for the patients at this level, 0 for the others, and NaN where it is missing."""
     return (values.astype(object).map(level_key) == level_key(level)).astype(float).mask(values.isna())
+
+
+def split_at(numbers: np.ndarray, cut: float) -> pd.Categorical:
+    """Sort numbers into the levels ``up to`` and ``over`` a cut."""
+    codes = np.where(np.isnan(numbers), -1, numbers > cut)
+    return pd.Categorical.from_codes(codes, [f"up to {cut:g}", f"over {cut:g}"])
 
 
 def in_levels(values: pd.Series, levels: pd.Index) -> pd.Categorical:

@@ -16,7 +16,7 @@ from .baseline import Baseline, Intercepts
 from .cohort import Cohort
 from .display import Shown
 from .errors import InputError, name_some
-from .levels import level_key
+from .levels import level_key, split_at
 from .model_file import NO_STRATUM, ModelFile, Summary
 from .terms import Terms
 from .times import time_factor
@@ -146,10 +146,7 @@ class Model(Shown):
         """Add any of the `splits` that a table lacks."""
         for name, (source, cut) in self.splits.items():
             if name not in table and source in table:
-                numbers = self.terms.as_numbers(table[source])
-                codes = np.where(np.isnan(numbers), -1, numbers > cut)
-                groups = pd.Categorical.from_codes(codes, [f"up to {cut:g}", f"over {cut:g}"])
-                table = table.assign(**{name: groups})
+                table = table.assign(**{name: split_at(self.terms.as_numbers(table[source]), cut)})
         return table
 
     def in_time_unit(self, unit: str) -> Self:

@@ -12,6 +12,7 @@ from ..cohort import Cohort
 from ..exclusions import leave_out
 from ..io.patients import read_cohort
 from ..io.tables import read_table
+from ..times import DAYS_IN
 from . import expression_cohorts, tcga_records
 from .files import derived, fetch, read_survset
 
@@ -132,7 +133,7 @@ def _liver(*, every_stain: bool) -> Cohort:
 def _as_mclernon(table: pd.DataFrame, days: pd.Series, event: pd.Series, **knots: list[int]) -> Cohort:
     """Prepare a breast cohort as McLernon et al. (2023) do. The caps are Rotterdam's 99th percentiles."""
     table = table.assign(
-        time=days / 365.25,
+        time=days / DAYS_IN["year"],
         event=event,
         grade=np.where(table["grade"] == 3, "3", "1 or 2"),
         nodes=table["nodes"].clip(upper=19),

@@ -83,7 +83,7 @@ def validate_gene_sets(
         p_majority_holm=holm(table["p_majority"]),
         p_random_holm=holm(table["p_random"]),
         p_auc_holm=holm(table["p_auc"]),
-        beats_chance=(table["auc_lower"] > 0.5) & (holm(table["p_auc"]) <= LEVEL),
+        beats_chance=lambda sets: (sets["auc_lower"] > 0.5) & (sets["p_auc_holm"] <= LEVEL),
     )
 
 

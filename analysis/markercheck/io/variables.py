@@ -10,7 +10,7 @@ import pandas as pd
 from pandas.api.types import is_list_like, is_string_dtype
 
 from ..errors import InputError, check_choice, name_some, unknown_name
-from ..levels import level_key
+from ..levels import level_key, split_at
 from .cells import as_text, is_number, numbers
 from .joining import looks_like_id
 from .tables import check_names_differ
@@ -222,9 +222,7 @@ def with_groups(data: pd.DataFrame, split: Mapping[str, float | str]) -> pd.Data
         if not (numeric and column.min() <= value < column.max()):
             span = f"runs from {column.min():g} to {column.max():g}" if numeric else "is not numeric"
             raise InputError(f"Cannot split {name!r} at {cut!r}: it {span}. Change or remove the split.")
-        labels = [f"up to {value:g}", f"over {value:g}"]
-        groups = pd.cut(column, [-np.inf, value, np.inf], labels=labels, ordered=False)
-        data.insert(data.columns.get_loc(name) + 1, group, groups)
+        data.insert(data.columns.get_loc(name) + 1, group, split_at(column.to_numpy(), value))
     return data
 
 
